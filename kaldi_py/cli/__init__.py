@@ -1,0 +1,1 @@
+"""Option parsing, dispatch and the thin command-line programs."""

@@ -1,0 +1,64 @@
+"""Finds the tools and commands by name. Each is a module, so none needs registering."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from types import ModuleType
+
+GROUPS = [
+    "Scoring and diagnosis",
+    "Working with decodes",
+    "Set-up",
+    "Kaldi tools: error rates",
+    "Kaldi tools: copying and weights",
+    "Kaldi tools: paths",
+    "Kaldi tools: size and shape",
+    "Kaldi tools: merging",
+    "Kaldi tools: health",
+    "Kaldi tools: times and confidences",
+    "Kaldi tools: language models",
+]
+
+
+def names(kind: str) -> list[str]:
+    """`kind` is "tools" or "commands"."""
+    files = os.listdir(os.path.join(os.path.dirname(__file__), kind))
+    return sorted(f[:-3].replace("_", "-") for f in files if f.endswith(".py") and f[0].isalpha())
+
+
+def load(kind: str, name: str) -> ModuleType | None:
+    if name not in names(kind):
+        return None
+    module = f"kaldi_py.cli.{kind}.{name.replace('-', '_')}"
+    __import__(module)
+    return sys.modules[module]
+
+
+def overview() -> str:
+    """The text of `kaldi-py --help`."""
+    groups: dict[str, list[str]] = {group: [] for group in GROUPS}
+    for kind in ("commands", "tools"):
+        for name in names(kind):
+            module = load(kind, name)
+            assert module
+            summary = (module.__doc__ or "").strip().partition("\n")[0]
+            groups[module.GROUP].append(f"  {name:30}{summary}\n")
+    sections = "".join(f"\n{group}\n{''.join(lines)}" for group, lines in groups.items() if lines)
+    return (
+        "usage: kaldi-py COMMAND [options] ...\n"
+        f"{sections}\n"
+        "`kaldi-py COMMAND --help` gives the options and an example.\n"
+    )
+
+
+def suggestion(name: str) -> str:
+    import difflib
+
+    known = names("commands") + names("tools")
+    close = [f"lattice-{name}"] if f"lattice-{name}" in known else []
+    close = close or difflib.get_close_matches(name.replace("_", "-"), known, n=1)
+    return f"did you mean '{close[0]}'?" if close else "see kaldi-py --help"

@@ -1,0 +1,140 @@
+"""The one entry point. It dispatches on the name it was called by, then on its first argument."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import os
+import sys
+
+from kaldi_py import __version__, log
+from kaldi_py.cli import catalog
+from kaldi_py.errors import KaldiPyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import NoReturn
+
+_TOOL_FAILURE = 255
+
+
+class _Stopped(BaseException):
+    """A signal asked us to end. Unwinding removes the files that were being written."""
+
+
+def _stop(signal: int, frame: object) -> NoReturn:
+    raise _Stopped(signal)
+
+
+def _describe(error: Exception) -> str | None:
+    """The message for a failure that is no bug of ours."""
+    if isinstance(error, KaldiPyError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    if isinstance(error, MemoryError):
+        return "out of memory"
+    if isinstance(error, ImportError) and (error.name or "").startswith("cython"):
+        return _UNBUILT
+    return None
+
+
+_UNBUILT = (
+    "this is a source tree that has not been compiled; run `pip install -e .` in it, "
+    "or work in another directory to use the installed package"
+)
+
+
+def _guarded(action: Callable[[], int], report: Callable[[str], object], failure: int) -> int:
+    try:
+        return action()
+    except BrokenPipeError:
+        return 128 + _signal.SIGPIPE
+    except Exception as error:
+        message = _describe(error)
+        if message is None:
+            raise
+        report(message)
+        return failure
+
+
+def _run_tool(name: str, arguments: list[str], called_as: str, short_form: bool) -> int:
+    def action() -> int:
+        from kaldi_py.cli.tool import run_tool
+
+        module = catalog.load("tools", name)
+        assert module
+        return run_tool(name, module, arguments, called_as, short_form)
+
+    return _guarded(action, log.error, _TOOL_FAILURE)
+
+
+def _run_command(name: str, arguments: list[str]) -> int:
+    def action() -> int:
+        from kaldi_py.cli.command import run_command
+
+        module = catalog.load("commands", name)
+        assert module
+        status = run_command(name, module, arguments)
+        sys.stdout.flush()
+        return status
+
+    return _guarded(action, lambda message: log.write(f"kaldi-py {name}: error: {message}\n"), 1)
+
+
+def _print_overview() -> int:
+    sys.stdout.write(catalog.overview())
+    sys.stdout.flush()
+    return 0
+
+
+def _dispatch(arguments: list[str], short_form: bool) -> int:
+    name = arguments[0] if arguments else "--help"
+    if name in ("-h", "--help", "help"):
+        return _guarded(_print_overview, log.error, 1) or int(not arguments)
+    if name == "--version":
+        print(f"kaldi-py {__version__}", flush=True)
+        return 0
+    tools = catalog.names("tools")
+    for tool in [f"lattice-{name}", name] if short_form else [name]:
+        if tool in tools:
+            return _run_tool(tool, arguments[1:], tool, short_form)
+    if name in catalog.names("commands"):
+        return _run_command(name, arguments[1:])
+    log.write(f"kaldi-py: error: unknown command '{name}'; {catalog.suggestion(name)}\n")
+    return 1
+
+
+def _exit_after(action: Callable[[], int]) -> NoReturn:
+    for signal in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
+        if _signal.getsignal(signal) != _signal.SIG_IGN:
+            _signal.signal(signal, _stop)
+    try:
+        status = action()
+    except _Stopped as stopped:
+        # Dying by the signal tells a calling shell to stop too.
+        _signal.signal(stopped.args[0], _signal.SIG_DFL)
+        os.kill(os.getpid(), stopped.args[0])
+        status = 128 + stopped.args[0]
+    finally:
+        try:
+            log.flush()
+        except OSError:
+            pass
+    # Every output is closed by now, and tearing the interpreter down takes milliseconds.
+    os._exit(status)
+
+
+def main() -> NoReturn:
+    called_as = os.path.basename(sys.argv[0])
+    if called_as in catalog.names("tools"):
+        # A binary found on the PATH sees its bare name, but a script sees its whole path.
+        folders = os.environ.get("PATH", "").split(os.pathsep)
+        on_path = os.path.dirname(sys.argv[0]).rstrip("/") in [f.rstrip("/") for f in folders]
+        shown = called_as if on_path else sys.argv[0]
+        _exit_after(lambda: _run_tool(called_as, sys.argv[1:], shown, short_form=False))
+    _exit_after(lambda: _dispatch(sys.argv[1:], short_form=False))
+
+
+def lattice_main() -> NoReturn:
+    _exit_after(lambda: _dispatch(sys.argv[1:], short_form=True))

@@ -1,0 +1,27 @@
+"""The error that users are meant to see."""
+
+from __future__ import annotations
+
+
+class KaldiPyError(Exception):
+    """Bad input or a failed step. The message names the file, the key or line, and the cause."""
+
+    def within(self, place: str, key: str | None = None) -> KaldiPyError:
+        """The same error, prefixed with where it happened."""
+        where = place if key is None else f"{place}: utterance {printable(key)}"
+        return type(self)(f"{where}: {self}")
+
+
+class StreamError(KaldiPyError):
+    """A file or command failed, whatever entry was being read. The message names it already."""
+
+    def within(self, place: str, key: str | None = None) -> KaldiPyError:
+        return self if key is None else StreamError(f"{self} (at utterance {printable(key)})")
+
+
+def printable(text: str | bytes, limit: int = 100) -> str:
+    """Text from a file, made short and safe to show on a terminal."""
+    if not isinstance(text, str):
+        text = text.decode(errors="surrogateescape")
+    shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:limit])
+    return shown + ("..." if len(text) > limit else "")

@@ -1,0 +1,1 @@
+"""The files of a lang or graph directory, and the transition model."""

@@ -1,0 +1,22 @@
+from libcpp.unordered_map cimport unordered_map
+from libcpp.vector cimport vector
+
+from kaldi_py.table.sink cimport Sink
+
+cdef struct Span:
+    int start
+    int length
+
+cdef class SymbolTable:
+    cdef readonly str name
+    cdef readonly int largest_id
+    cdef bytes text
+    cdef const char* characters
+    cdef vector[Span] dense
+    cdef unordered_map[int, Span] sparse
+    cdef dict ids_by_symbol
+
+    cdef int add(self, int number, Span span) except -1
+    cdef Span find(self, int number) noexcept nogil
+    cdef int write_symbol(self, Sink sink, int number) except -1 nogil
+    cdef int write_line(self, Sink sink, const int* numbers, Py_ssize_t count) except -1 nogil

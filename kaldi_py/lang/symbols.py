@@ -1,0 +1,140 @@
+"""Symbol tables such as words.txt: a symbol and its id on each line."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.symbols import Span
+from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.kaldi_py.table.numbers import parse_int
+from cython.cimports.kaldi_py.table.sink import Sink
+
+from kaldi_py.errors import KaldiPyError, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
+    while cursor[0] in b" \t\r":
+        cursor += 1
+    return cursor
+
+
+@cython.cclass
+class SymbolTable:
+    """Symbols stay in the file's own bytes, so that a large table loads in milliseconds."""
+
+    if TYPE_CHECKING:
+        dense: Any
+        sparse: Any
+        characters: Any
+        ids_by_symbol: Any
+
+    def __init__(self, text: bytes, name: str) -> None:
+        """Every line of `text` ends in a newline."""
+        self.name, self.text, self.largest_id = name, text, -1
+        self.characters = self.text
+        cursor: cython.p_const_char = self.characters
+        end = cursor + len(text)
+        number: cython.int = 0
+        line: cython.int = 0
+        while cursor < end:
+            line += 1
+            symbol = cursor = _skip_blanks(cursor)
+            while cursor[0] not in b" \t\r\n\0":
+                cursor += 1
+            span: Span = Span(symbol - self.characters, cursor - symbol)
+            if span.length:
+                cursor = parse_int(_skip_blanks(cursor), cython.address(number))
+                if not cursor or number < 0 or _skip_blanks(cursor)[0] != ord("\n"):
+                    found = printable(text[span.start :].partition(b"\n")[0], 60)
+                    raise KaldiPyError(f"{name}: line {line}: '{found}' is not a symbol and an id")
+                if not self.add(number, span):
+                    raise KaldiPyError(f"{name}: line {line}: id {number} has a second symbol")
+            cursor = _skip_blanks(cursor) + 1
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def add(self, number: cython.int, span: Span) -> cython.int:
+        """False if the id is another symbol's."""
+        if self.find(number).length:
+            return self.symbol_bytes(number) == self.text[span.start : span.start + span.length]
+        self.largest_id = max(self.largest_id, number)
+        if number >= len(self.text):
+            self.sparse[number] = span
+        else:
+            if number >= cython.cast(cython.int, self.dense.size()):
+                self.dense.resize(number + number // 2 + 1)
+            self.dense[number] = span
+        return True
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, number: cython.int) -> Span:
+        """The length is 0 for an id that the table lacks."""
+        if 0 <= number < cython.cast(cython.int, self.dense.size()) and self.dense[number].length:
+            return self.dense[number]
+        if not self.sparse.empty() and self.sparse.count(number):
+            return self.sparse[number]
+        return Span(0, 0)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def write_symbol(self, sink: Sink, number: cython.int) -> cython.int:
+        span = self.find(number)
+        if not span.length:
+            with cython.gil:
+                raise self._unknown(number)
+        return sink.append(self.characters + span.start, span.length)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def write_line(
+        self, sink: Sink, numbers: cython.p_const_int, count: cython.Py_ssize_t
+    ) -> cython.int:
+        """Each symbol and a space, then a newline."""
+        for index in range(count):
+            self.write_symbol(sink, numbers[index])
+            sink.append(b" ", 1)
+        return sink.append(b"\n", 1)
+
+    def write_words(self, sink: Sink, numbers: IntVector, binary: bool = False) -> None:
+        """A table value writer that shows ids as their symbols."""
+        self.write_line(sink, numbers.values.data(), numbers.values.size())
+
+    def _unknown(self, number: int) -> KaldiPyError:
+        return KaldiPyError(f"word id {number} is not in {self.name}")
+
+    def __contains__(self, number: cython.int) -> bool:
+        return self.find(number).length > 0
+
+    def symbol_bytes(self, number: cython.int) -> bytes:
+        span = self.find(number)
+        if not span.length:
+            raise self._unknown(number)
+        return self.characters[span.start : span.start + span.length]
+
+    def symbol(self, number: int) -> str:
+        return self.symbol_bytes(number).decode("utf-8", "surrogateescape")
+
+    def ids(self) -> dict[str, int]:
+        """Each symbol's id. Built on first use; do not change it."""
+        if self.ids_by_symbol is None:
+            numbers = [n for n in range(self.dense.size()) if self.dense[n].length]
+            numbers += sorted([entry.first for entry in self.sparse])
+            self.ids_by_symbol = {self.symbol(number): number for number in numbers}
+        return self.ids_by_symbol
+
+
+def read_symbols(path: str) -> SymbolTable:
+    from kaldi_py.table.inputs import open_file
+    from kaldi_py.table.text import read_text
+
+    return SymbolTable(read_text(open_file(path)), path)

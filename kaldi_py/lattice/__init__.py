@@ -1,0 +1,1 @@
+"""The lattice type, its formats, and one algorithm per module."""

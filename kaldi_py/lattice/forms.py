@@ -1,0 +1,134 @@
+"""Between the compact form and the one with an arc per frame, numbered as Kaldi numbers them."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc, not_final
+from cython.cimports.kaldi_py.lattice.order import depth_first, top_sort
+from cython.cimports.libcpp.vector import vector
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _find_links(frames: Lattice, is_link: cython.pointer[vector[cython.char]]) -> cython.int:
+    """A link is an inner state with one arc in, and one arc out that has no word."""
+    arcs_in = vector[cython.int]()
+    arcs_in.assign(frames.num_states, 0)
+    for arc in frames.arcs:
+        arcs_in[arc.target] += 1
+    for state in range(frames.num_states):
+        first = frames.first_arc[state]
+        link: cython.bint = (
+            arcs_in[state] == 1
+            and frames.first_arc[state + 1] == first + 1
+            and frames.arcs[first].word == 0
+            and state != frames.start
+            and not frames.is_final(state)
+        )
+        is_link.push_back(link)
+    return 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def merge_frames(
+    frames: Lattice, wide_costs: cython.pointer[vector[cython.double]], merged: Lattice
+) -> cython.int:
+    """Join each chain of links into one arc.
+
+    `wide_costs` is empty, or holds each arc's two costs in float64, to be summed unrounded.
+    """
+    merged.clear()
+    if frames.start < 0:
+        return 0
+    is_link = vector[cython.char]()
+    _find_links(frames, cython.address(is_link))
+    entered, finished, new_state = vector[cython.int](), vector[cython.int](), vector[cython.int]()
+    depth_first(frames, cython.address(entered), cython.address(finished))
+    new_state.assign(frames.num_states, -1)
+    merged.ids.reserve(frames.ids.size())
+    for state in entered:
+        if is_link[state]:
+            continue
+        if new_state[state] < 0:
+            new_state[state] = merged.add_state()
+        merged.finals[new_state[state]] = frames.finals[state]
+        for first in range(frames.first_arc[state], frames.first_arc[state + 1]):
+            index: cython.Py_ssize_t = first
+            arc: Arc = frames.arcs[index]
+            arc.ids_start = merged.ids.size()
+            wide_graph: cython.double = 0
+            wide_acoustic: cython.double = 0
+            while True:
+                if frames.arcs[index].ids_count:
+                    merged.ids.push_back(frames.ids[frames.arcs[index].ids_start])
+                if not wide_costs.empty():
+                    wide_graph += wide_costs[0][2 * index]
+                    wide_acoustic += wide_costs[0][2 * index + 1]
+                if not is_link[arc.target]:
+                    break
+                index = frames.first_arc[arc.target]
+                arc.graph += frames.arcs[index].graph
+                arc.acoustic += frames.arcs[index].acoustic
+                arc.target = frames.arcs[index].target
+            if not wide_costs.empty() and index != first:
+                arc.graph, arc.acoustic = wide_graph, wide_acoustic
+            arc.ids_count = merged.ids.size() - arc.ids_start
+            if new_state[arc.target] < 0:
+                new_state[arc.target] = merged.add_state()
+            arc.target = new_state[arc.target]
+            merged.add_arc(new_state[state], arc)
+    merged.start = new_state[frames.start]
+    merged.finish()
+    top_sort(merged)
+    return 0
+
+
+@cython.ccall
+def to_compact(lattice: Lattice) -> Lattice:
+    """The lattice itself if it is compact already."""
+    if lattice.compact:
+        return lattice
+    merged: Lattice = Lattice()
+    no_wide_costs = vector[cython.double]()
+    with cython.nogil:
+        merge_frames(lattice, cython.address(no_wide_costs), merged)
+    return merged
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _add_chain(frames: Lattice, state: cython.int, arc: Arc) -> cython.int:
+    """Spread an arc, or a final weight, over its frames. Returns the state where they end."""
+    last: cython.int = max(arc.ids_count, 1) - 1
+    for frame in range(last + 1):
+        target = arc.target if frame == last and arc.target >= 0 else frames.add_state()
+        step: Arc = arc if frame == 0 else make_arc(0, target, 0, 0)
+        step.target, step.ids_start = target, arc.ids_start + frame
+        step.ids_count = arc.ids_count > 0 and frames.ids[step.ids_start] != 0
+        frames.add_arc(state, step)
+        state = target
+    return state
+
+
+@cython.ccall
+def to_frames(lattice: Lattice) -> Lattice:
+    """The lattice itself if it has that form already."""
+    if not lattice.compact:
+        return lattice
+    frames: Lattice = Lattice()
+    with cython.nogil:
+        frames.compact = False
+        frames.start, frames.num_states = lattice.start, lattice.num_states
+        frames.finals, frames.ids = lattice.finals, lattice.ids
+        for state in range(lattice.num_states):
+            if lattice.finals[state].ids_count:
+                end = _add_chain(frames, state, lattice.finals[state])
+                frames.finals[state], frames.finals[end] = not_final(), make_arc(0, -1, 0, 0)
+            for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+                _add_chain(frames, state, lattice.arcs[index])
+        frames.finish()
+    return frames

@@ -1,0 +1,137 @@
+"""Threads for kernels that release the GIL.
+
+Built on the interpreter's own primitives, because importing `concurrent.futures` takes longer
+than most tools run.
+"""
+
+from __future__ import annotations
+
+import _thread
+import os
+from _queue import SimpleQueue
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+    from typing import Any, TypeVar
+
+    Item = TypeVar("Item")
+    Result = TypeVar("Result")
+
+
+def usable_cores() -> int:
+    """The cores this process may run on, capped by KALDI_PY_THREADS."""
+    affinity = getattr(os, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
+    cap = os.environ.get("KALDI_PY_THREADS", "")
+    return max(1, min(cores, int(cap))) if cap.isdecimal() else cores
+
+
+class Task:
+    """A call that one thread runs and another waits for."""
+
+    def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
+        self._call: Any = (function, arguments)
+        self._value: Any = None
+        self._error: BaseException | None = None
+        self._running = _thread.allocate_lock()
+        self._running.acquire()
+
+    def run(self) -> None:
+        (function, arguments), self._call = self._call, None
+        try:
+            self._value = function(*arguments)
+        except BaseException as error:
+            self._error = error
+        self._running.release()
+
+    def start(self) -> Task:
+        """Run in a thread of its own."""
+        _thread.start_new_thread(self.run, ())
+        return self
+
+    def done(self) -> bool:
+        return not self._running.locked()
+
+    def wait(self) -> None:
+        with self._running:
+            pass
+
+    def result(self) -> Any:
+        self.wait()
+        if self._error is not None:
+            raise self._error
+        return self._value
+
+
+def _serve(tasks: SimpleQueue[Task | None]) -> None:
+    while task := tasks.get():
+        task.run()
+
+
+def ordered_map(
+    function: Callable[[Item], Result], items: Iterable[Item], threads: int = 0
+) -> Iterator[Result]:
+    """`map` on several threads, all usable cores by default.
+
+    Items are drawn in the calling thread, a few ahead of the results. An error surfaces where
+    plain `map` would raise it, after the results before it.
+    """
+    threads = threads or usable_cores()
+    if threads == 1:
+        yield from map(function, items)
+        return
+    queue: SimpleQueue[Task | None] = SimpleQueue()
+    workers: list[Task] = []
+    pending: list[Task] = []
+    remaining = iter(items)
+    failure = None
+    try:
+        while True:
+            try:
+                pending.append(Task(function, next(remaining)))
+            except StopIteration:
+                break
+            except Exception as error:
+                failure = error
+                break
+            queue.put(pending[-1])
+            if len(workers) < min(threads, len(pending)):
+                workers.append(Task(_serve, queue).start())
+            while pending and (len(pending) > 3 * threads or pending[0].done()):
+                yield pending.pop(0).result()
+        while pending:
+            yield pending.pop(0).result()
+        if failure:
+            raise failure
+    finally:
+        for _ in workers:
+            queue.put(None)
+        for worker in workers:
+            worker.wait()
+
+
+def read_ahead(items: Iterator[Item], depth: int = 4) -> Iterator[Item]:
+    """Draw up to `depth` items in another thread while the caller works on earlier ones."""
+    ready: SimpleQueue[tuple[Item] | None] = SimpleQueue()
+    wanted: SimpleQueue[bool] = SimpleQueue()
+
+    def produce() -> None:
+        try:
+            for item in items:
+                ready.put((item,))
+                if not wanted.get():
+                    break
+        finally:
+            ready.put(None)
+
+    for _ in range(depth - 1):
+        wanted.put(True)
+    producer = Task(produce).start()
+    try:
+        while entry := ready.get():
+            wanted.put(True)
+            yield entry[0]
+        producer.result()
+    finally:
+        wanted.put(False)

@@ -1,0 +1,1 @@
+"""Transcripts, edit distance, the scoring grid and Kaldi's result files."""

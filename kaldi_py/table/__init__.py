@@ -1,0 +1,1 @@
+"""Kaldi tables: specifiers, pipes, gzip, archives, scripts and simple value formats."""

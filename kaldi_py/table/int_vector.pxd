@@ -1,0 +1,4 @@
+from libcpp.vector cimport vector
+
+cdef class IntVector:
+    cdef vector[int] values

@@ -1,0 +1,87 @@
+"""Vectors of integers in tables: word sequences and alignments."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.table.numbers import format_ints, is_space, parse_int
+from cython.cimports.kaldi_py.table.sink import Sink
+from cython.cimports.kaldi_py.table.source import Source
+from cython.cimports.libc.string import memcpy
+
+from kaldi_py.errors import KaldiPyError, printable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+    from typing import Any
+
+
+@cython.cclass
+class IntVector:
+    """Carries integers between kernels without a Python object for each."""
+
+    if TYPE_CHECKING:
+        values: Any
+
+    def __init__(self, values: Iterable[int] | None = None) -> None:
+        if values is not None:
+            self.values = values
+
+    def __len__(self) -> cython.Py_ssize_t:
+        return self.values.size()
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.tolist())
+
+    def tolist(self) -> list[int]:
+        return self.values
+
+
+def read_int_vector(source: Source) -> IntVector:
+    result: IntVector = IntVector.__new__(IntVector)
+    value: cython.int = 0
+    if source.peek() == 0:
+        if source.read(3) != b"\0B\4":
+            raise KaldiPyError("this is not a vector of integers")
+        count: cython.Py_ssize_t = source.read_int()
+        packed: bytes = source.read(5 * count)
+        cell: cython.p_const_char = packed
+        result.values.resize(count)
+        for index in range(count):
+            if cell[5 * index] != 4:
+                raise KaldiPyError("this is not a vector of 32-bit integers")
+            memcpy(result.values.data() + index, cell + 5 * index + 1, 4)
+        return result
+    line: bytes = source.read_line()
+    first: cython.p_const_char = line
+    cursor = first
+    while cursor < first + len(line):
+        if is_space(cursor[0]):
+            cursor += 1
+            continue
+        end = parse_int(cursor, cython.address(value))
+        if not end or not (end == first + len(line) or is_space(end[0])):
+            word = printable(line[cursor - first :].split()[0], 30)
+            raise KaldiPyError(f"expected an integer, found '{word}'")
+        result.values.push_back(value)
+        cursor = end
+    return result
+
+
+def write_int_vector(sink: Sink, numbers: IntVector, binary: cython.bint) -> None:
+    count: cython.int = numbers.values.size()
+    sink.reserve(12 * cython.cast(cython.Py_ssize_t, count) + 16)
+    out = sink.data + sink.size
+    if binary:
+        memcpy(out, b"\0B\4", 3)
+        memcpy(out + 3, cython.address(count), 4)
+        out += 7
+        for index in range(count):
+            out[0] = 4
+            memcpy(out + 1, numbers.values.data() + index, 4)
+            out += 5
+    else:
+        out = format_ints(out, numbers.values.data(), count, ord(" "))
+        out[0] = ord("\n")
+        out += 1
+    sink.size = out - sink.data

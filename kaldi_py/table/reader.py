@@ -1,0 +1,171 @@
+"""Reads tables in sequence or by key. `read_value` parses one value from a Source."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.table.inputs import input_label, open_input
+from kaldi_py.table.specifier import ReadSpecifier
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Generator
+    from typing import Any, TypeVar
+
+    from kaldi_py.table.source import Source
+
+    Value = TypeVar("Value")
+
+
+def archive_entries(
+    source: Source, read_value: Callable[[Source], Value], permissive: bool = False
+) -> Generator[tuple[str, Value]]:
+    """Closes the source. When permissive, damage after the first entry ends the archive."""
+    with source:
+        last_key = None
+        while True:
+            key = None
+            try:
+                key = source.read_key()
+                if key is None:
+                    return
+                value = read_value(source)
+            except KaldiPyError as error:
+                after = f": after utterance {printable(last_key)}" if last_key and not key else ""
+                located = error.within(source.name + after, key)
+                if not permissive or (key and not last_key):
+                    raise located from None
+                log.warn(f"{located}; the rest is skipped, as the p option allows")
+                return
+            yield key, value
+            last_key = key
+
+
+def _load(
+    key: str, place: str, read_value: Callable[[Source], Value], permissive: bool
+) -> Value | None:
+    try:
+        if place.endswith("]") and "[" in place:
+            raise KaldiPyError("a range in brackets applies to matrices only")
+        with open_input(place) as source:
+            value = read_value(source)
+            if place.endswith("|"):
+                source.read_all()  # A command's status is known only at the end of its output.
+            return value
+    except KaldiPyError as error:
+        located = error.within(input_label(place), key)
+        if not permissive:
+            raise located from None
+        log.warn(f"{located}; skipped, as the p option allows")
+        return None
+
+
+def _script_values(
+    specifier: ReadSpecifier, read_value: Callable[[Source], Value]
+) -> Generator[tuple[str, Value]]:
+    from kaldi_py.table.script import script_entries
+
+    for key, place in script_entries(specifier.target):
+        value = _load(key, place, read_value, specifier.permissive)
+        if value is not None:
+            yield key, value
+
+
+def read_table(
+    rspecifier: str, read_value: Callable[[Source], Value]
+) -> Generator[tuple[str, Value]]:
+    specifier = ReadSpecifier(rspecifier)
+    if specifier.is_script:
+        return _script_values(specifier, read_value)
+    # What survives in a damaged gzip file is gunzip's decision, so `p` runs the real one.
+    source = open_input(specifier.target, in_process=not specifier.permissive)
+    return archive_entries(source, read_value, specifier.permissive)
+
+
+def table_label(rspecifier: str) -> str:
+    """How messages refer to a table."""
+    return input_label(ReadSpecifier(rspecifier).target)
+
+
+def key_bytes(key: str) -> bytes:
+    """Keys sort by their bytes."""
+    return key.encode(errors="surrogateescape")
+
+
+class TableLookup:
+    """Random access. An archive is read as far as needed, and what was passed over is kept.
+
+    With `release`, the caller asks for each key once, so a value is dropped when handed out:
+    two archives in the same order then stream. Leaving the `with` block reads an archive to
+    its end, because a key reported missing may lie behind damage or a broken `s` promise.
+    """
+
+    def __init__(
+        self, rspecifier: str, read_value: Callable[[Source], Any], release: bool = False
+    ) -> None:
+        self._specifier = ReadSpecifier(rspecifier)
+        self.name = input_label(self._specifier.target)
+        self._read_value = read_value
+        self._release = release or self._specifier.once
+        self._held: dict[str, Any] = {}
+        self._seen: set[str] = set()
+        self._released: set[str] = set()
+        self._last_read = self._last_asked = b""
+        self._places: dict[str, str] | None = None
+        if self._specifier.is_script:
+            from kaldi_py.table.script import script_index
+
+            self._places = script_index(self._specifier.target)
+        else:
+            self._entries = read_table(rspecifier, read_value)
+
+    def _read_next(self) -> bool:
+        entry = next(self._entries, None)
+        if entry is None:
+            return False
+        key = entry[0]
+        if key in self._seen:
+            raise KaldiPyError("it occurs twice").within(self.name, key)
+        self._seen.add(key)
+        if self._specifier.sorted:
+            if key_bytes(key) < self._last_read:
+                raise KaldiPyError("out of order, despite the s option").within(self.name, key)
+            self._last_read = key_bytes(key)
+        self._held[key] = entry[1]
+        return True
+
+    def get(self, key: str) -> Any:
+        """The value, or None if the table lacks it."""
+        specifier = self._specifier
+        if self._places is not None:
+            place = self._places.get(key)
+            return place and _load(key, place, self._read_value, specifier.permissive)
+        wanted = key_bytes(key)
+        if key in self._released:
+            raise KaldiPyError("it is asked for twice").within(self.name, key)
+        if specifier.called_sorted:
+            if wanted < self._last_asked:
+                cause = "asked for out of order, despite the cs option"
+                raise KaldiPyError(cause).within(self.name, key)
+            self._last_asked = wanted
+        while True:
+            if specifier.sorted and specifier.called_sorted:
+                while self._held and key_bytes(oldest := next(iter(self._held))) < wanted:
+                    del self._held[oldest]
+            if key in self._held:
+                break
+            if self._last_read > wanted or not self._read_next():
+                return None
+        if self._release:
+            self._released.add(key)
+            return self._held.pop(key)
+        return self._held[key]
+
+    def __enter__(self) -> TableLookup:
+        return self
+
+    def __exit__(self, error_type: object, *details: object) -> None:
+        if self._places is None:
+            while error_type is None and self._read_next():
+                self._held.clear()
+            self._entries.close()

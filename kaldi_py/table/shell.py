@@ -1,0 +1,74 @@
+"""The shell commands that specifiers name. `subprocess` would double a tool's start-up."""
+
+from __future__ import annotations
+
+import _signal  # type: ignore[import-not-found]
+import io
+import os
+import sys
+
+from kaldi_py.errors import StreamError
+
+_PIPE_BYTES = 1 << 18
+
+
+def widen_pipe(descriptor: int) -> None:
+    """Let a pipe hold a few lattices, so that its two ends switch less often."""
+    if sys.platform == "linux":
+        import fcntl
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_SETPIPE_SZ, _PIPE_BYTES)
+        except OSError:
+            pass
+
+
+class Command:
+    """A running `sh -c` whose stdout we read (mode "r") or whose stdin we write (mode "w")."""
+
+    def __init__(self, text: str, mode: str) -> None:
+        self.text = text.strip()
+        if "\0" in text:
+            raise StreamError("a command holds a NUL byte")
+        read_end, write_end = os.pipe()
+        ours, theirs, slot = (read_end, write_end, 1) if mode == "r" else (write_end, read_end, 0)
+        self.pipe = io.FileIO(ours, mode)
+        try:
+            self._process = os.posix_spawn(
+                "/bin/sh",
+                ["sh", "-c", text],
+                os.environ,
+                file_actions=[(os.POSIX_SPAWN_DUP2, theirs, slot)],
+                setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ),
+            )
+        finally:
+            os.close(theirs)
+
+    def close(self, check: bool = True) -> None:
+        if self.pipe.closed:
+            return
+        self.pipe.close()
+        status = os.waitstatus_to_exitcode(os.waitpid(self._process, 0)[1])
+        if check and status:
+            how = f"exit status {status}" if status > 0 else f"signal {-status}"
+            raise StreamError(f"the command '{self.text}' failed with {how}")
+
+
+def gunzipped_files(command: str) -> list[str]:
+    """The files that a plain `gunzip -c FILES` would read, in order; else nothing."""
+    words = command.split()
+    for program in (["gunzip", "-c"], ["gzip", "-cd"], ["gzip", "-dc"], ["zcat"]):
+        if words[: len(program)] == program:
+            patterns = words[len(program) :]
+            break
+    else:
+        return []
+    plain = all(char.isalnum() or char in " _-+=:.,/@%*?[]" for char in command)
+    if not plain or any(pattern.startswith("-") for pattern in patterns):
+        return []
+    if any(char in command for char in "*?["):
+        # The shell expands the patterns, because their order depends on it and on the locale.
+        listing = Command("printf '%s\\0' " + " ".join(patterns), "r")
+        patterns = os.fsdecode(listing.pipe.readall()).split("\0")[:-1]
+        listing.close()
+    return patterns if all(map(os.path.isfile, patterns)) else []

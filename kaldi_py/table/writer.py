@@ -1,0 +1,102 @@
+"""Writes tables. `write_value(sink, value, binary)` formats one value."""
+
+from __future__ import annotations
+
+from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.table.outputs import Output
+from kaldi_py.table.specifier import WriteSpecifier
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from kaldi_py.table.sink import Sink
+
+
+class TableWriter:
+    """An empty specifier discards what is written and is false, for optional outputs."""
+
+    def __init__(self, wspecifier: str, write_value: Callable[[Sink, Any, bool], object]) -> None:
+        self._write_value = write_value
+        self._archive: Output | None = None
+        self._index: Output | None = None
+        self._index_lines: list[str] = []
+        self._places: dict[str, str] = {}
+        self._wanted = bool(wspecifier)
+        if not wspecifier:
+            return
+        self._specifier = specifier = WriteSpecifier(wspecifier)
+        if specifier.archive is None:
+            from kaldi_py.table.script import script_index
+
+            self._places = script_index(specifier.script or "-")
+            return
+        if specifier.script is not None and specifier.archive.endswith(".gz"):
+            raise KaldiPyError(f"{wspecifier}: an scp cannot point into a gzip file")
+        self._archive = Output(specifier.archive, in_place=specifier.flush)
+        if specifier.script is not None:
+            try:
+                self._index = Output(specifier.script, in_place=specifier.flush)
+            except BaseException:
+                self._archive.close(keep=False)
+                raise
+
+    def __bool__(self) -> bool:
+        return self._wanted
+
+    def write(self, key: str, value: Any) -> None:
+        archive = self._archive
+        if archive is None:
+            if self._wanted:
+                self._write_own_file(key, value)
+            return
+        if not key or " " in key or not (key.isprintable() or min(key) > " "):
+            raise KaldiPyError(f"'{printable(key)}' cannot be a key: it must be one word")
+        sink = archive.sink
+        size = sink.size
+        sink.write_text(key + " ")
+        if self._index:
+            self._index_lines.append(f"{key} {self._specifier.archive}:{archive.tell()}\n")
+        try:
+            self._write_value(sink, value, self._specifier.binary)
+        except BaseException:
+            sink.truncate(size)
+            raise
+        if self._specifier.flush:
+            archive.flush()
+            self._write_index()
+        else:
+            archive.end_entry()
+
+    def _write_index(self) -> None:
+        """Only once the archive holds the entries, since a reader may be following the index."""
+        if self._index:
+            self._index.write("".join(self._index_lines))
+            self._index.flush()
+            self._index_lines.clear()
+
+    def _write_own_file(self, key: str, value: Any) -> None:
+        if key in self._places:
+            with Output(self._places[key]) as output:
+                self._write_value(output.sink, value, self._specifier.binary)
+        elif not self._specifier.permissive:
+            raise KaldiPyError("no file is listed for it").within(str(self._specifier.script), key)
+
+    def close(self, keep: bool = True) -> None:
+        finished = False
+        try:
+            if self._archive:
+                self._archive.close(keep)
+            if keep:
+                self._write_index()
+            finished = keep
+        finally:
+            if self._index:
+                self._index.close(finished)
+
+    def __enter__(self) -> TableWriter:
+        return self
+
+    def __exit__(self, error_type: object, *details: object) -> None:
+        self.close(keep=error_type is None)

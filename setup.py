@@ -1,0 +1,40 @@
+"""Compiles every module that imports `cython`. All other settings are in pyproject.toml."""
+
+import os
+from pathlib import Path
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+CORES = os.cpu_count() or 1
+# Contracted multiply-adds round differently from Kaldi. Dropping traps changes no result,
+# and lets the compiler vectorise comparisons.
+FLAGS = ["-std=c++17", "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+DIRECTIVES = {
+    "language_level": 3,
+    "infer_types": True,
+    "boundscheck": False,
+    "wraparound": False,
+    "cdivision": True,
+    "auto_pickle": False,
+    "binding": False,
+}
+
+extensions = [
+    Extension(
+        ".".join(path.with_suffix("").parts),
+        [str(path)],
+        language="c++",
+        extra_compile_args=FLAGS,
+    )
+    for path in sorted(Path("kaldi_py").rglob("*.py"))
+    if "import cython" in path.read_text(encoding="utf-8").splitlines()
+]
+
+if __name__ == "__main__":
+    setup(
+        ext_modules=cythonize(
+            extensions, build_dir="build/cython", compiler_directives=DIRECTIVES, nthreads=CORES
+        ),
+        options={"build_ext": {"parallel": CORES}},
+    )
