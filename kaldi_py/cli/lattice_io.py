@@ -72,6 +72,12 @@ def chosen_acoustic_scale(acoustic_scale: float, inv_acoustic_scale: float) -> f
     return acoustic_scale if inv_acoustic_scale == 1 else inverse_scale(inv_acoustic_scale)
 
 
+def require_invertible(*scales: float) -> None:
+    """For the tools that scale costs, work, and scale them back."""
+    if not all(0 < abs(scale) < float("inf") for scale in scales):
+        raise KaldiPyError("a scale cannot be 0 or infinite, because it has to be undone")
+
+
 def map_lattices(
     rspecifier: str,
     work: Callable[[Lattice], Result],
