@@ -9,3 +9,6 @@ cpdef int scale(
 ) noexcept nogil
 cpdef int add_penalty(Lattice lattice, float penalty) noexcept nogil
 cpdef float inverse_scale(float inv_acoustic_scale) noexcept nogil
+cdef bint is_cheaper(
+    float graph, float acoustic, float other_graph, float other_acoustic
+) noexcept nogil

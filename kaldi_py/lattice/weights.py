@@ -65,3 +65,18 @@ def add_penalty(lattice: Lattice, penalty: cython.float) -> cython.int:
 def inverse_scale(inv_acoustic_scale: cython.float) -> cython.float:
     """The acoustic scale that an LM weight stands for."""
     return 1.0 / cython.cast(cython.double, inv_acoustic_scale)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def is_cheaper(
+    graph: cython.float,
+    acoustic: cython.float,
+    other_graph: cython.float,
+    other_acoustic: cython.float,
+) -> cython.bint:
+    """The order of Kaldi's lattice semiring: by float32 total, then by graph cost."""
+    total: cython.float = graph + acoustic
+    other_total: cython.float = other_graph + other_acoustic
+    return total < other_total or (total == other_total and graph < other_graph)

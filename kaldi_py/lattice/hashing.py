@@ -1,0 +1,38 @@
+"""Hash codes for finding states that can be merged."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.libc.math import fmax, fmin
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def mix(code: cython.ulonglong, value: cython.ulonglong) -> cython.ulonglong:
+    """The high half of the result is the better mixed."""
+    odd: cython.ulonglong = 0x4F1BBCDCBFA53E0B
+    return (code + (code >> 32) + value + 1) * odd
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def hash_ids(ids: cython.p_const_int, count: cython.int) -> cython.ulonglong:
+    code: cython.ulonglong = count
+    for index in range(count):
+        code = 33 * code + ids[index]
+    return code
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def cost_cell(graph: cython.float, acoustic: cython.float, delta: cython.float) -> cython.longlong:
+    """A number that costs within `delta` of each other nearly always share.
+
+    When they straddle a border, two states stay apart that could have been one, which changes no
+    path. The odd factors keep round costs off the borders.
+    """
+    cell = (graph + 0.7371 * acoustic) / (0.1237 + 253 * delta) + 0.5
+    return cython.cast(cython.longlong, fmin(fmax(cell + 1e9, 0), 1e18))
