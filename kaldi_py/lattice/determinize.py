@@ -22,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-DELTA = 1 / 1024
+DELTA = 1.0 / 1024
 # Keeps every index within 32 bits.
 MEMORY_CEILING = 2**31 - 1
 
