@@ -27,7 +27,8 @@ def _cost(arc: Arc) -> cython.double:
 def add_costs(one: cython.double, other: cython.double) -> cython.double:
     """The cost of either of two events."""
     low, high = min(one, other), max(one, other)
-    return low if high == INFINITY else low - log1p(exp(low - high))
+    # As in Kaldi, an event over 2**52 times less likely than the other counts for nothing.
+    return low - log1p(exp(low - high)) if low - high >= -36.04365338911715 else low
 
 
 @cython.cfunc

@@ -1,0 +1,41 @@
+"""Single floats, and vectors of float pairs such as times, in tables."""
+
+from __future__ import annotations
+
+from _struct import iter_unpack, pack
+
+from kaldi_py.errors import KaldiPyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from kaldi_py.table.sink import Sink
+    from kaldi_py.table.source import Source
+
+
+def write_float(sink: Sink, value: float, binary: bool) -> None:
+    sink.write(b"\0B\4" + pack("<f", value) if binary else b"%.7g \n" % value)
+
+
+def write_float_pairs(sink: Sink, pairs: Sequence[tuple[float, float]], binary: bool) -> None:
+    if binary:
+        sink.write(b"\0B\4" + pack("<i", len(pairs)))
+        sink.write(b"".join([pack("<bfbf", 4, first, 4, second) for first, second in pairs]))
+    else:
+        sink.write(b"; ".join([b"%.7g %.7g " % pair for pair in pairs]) + b"\n")
+
+
+def read_float_pairs(source: Source) -> list[tuple[float, float]]:
+    try:
+        if source.peek() != 0:
+            line = source.read_line()
+            pairs = map(bytes.split, line.split(b";") if line.strip() else ())
+            return [(float(first), float(second)) for first, second in pairs]
+        if source.read(3) == b"\0B\4":
+            fields = list(iter_unpack("<bfbf", source.read(10 * source.read_int())))
+            if all(pair[::2] == (4, 4) for pair in fields):
+                return [pair[1::2] for pair in fields]
+    except ValueError:
+        pass
+    raise KaldiPyError("this is not a vector of pairs of numbers")

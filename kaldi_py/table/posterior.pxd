@@ -1,0 +1,6 @@
+from libcpp.vector cimport vector
+
+cdef class Posterior:
+    cdef vector[int] ends
+    cdef vector[int] ids
+    cdef vector[float] weights
