@@ -14,19 +14,6 @@ _BOOLEANS = {"true": True, "t": True, "1": True, "false": False, "f": False, "0"
 _KIND_NAMES = {bool: "true or false", int: "an integer", float: "a number", str: "a value"}
 
 
-def _quote(word: str) -> str:
-    if word and word.isascii() and all(c.isalnum() or c in "[]~#^_-+=:.,/" for c in word):
-        return word
-    if "'" in word and not any(char in word for char in '"`$\\'):
-        return f'"{word}"'
-    return "'" + word.replace("'", "'\\''") + "'"
-
-
-def echo_line(words: list[str]) -> str:
-    """The command line as Kaldi repeats it, which is the first line of each `wer_*` file."""
-    return "".join(_quote(word) + " " for word in words) + "\n"
-
-
 def _split_option(argument: str) -> tuple[str, str | None]:
     name, equals, value = argument[2:].partition("=")
     return name.lower().replace("_", "-"), value.strip() if equals else None

@@ -11,7 +11,8 @@ the options that `_SHARED_HELP` does not, under their Kaldi names.
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.options import asks_for_help, echo_line, parse_options
+from kaldi_py.cli.options import asks_for_help, parse_options
+from kaldi_py.echo import echo_line
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

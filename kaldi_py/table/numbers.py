@@ -102,7 +102,7 @@ def format_float(out: cython.p_char, value: cython.float, digits: cython.int) ->
         point = out
         out = format_int(out, unit + scaled % unit)
         point[0] = ord(".")
-        while out[-1] == ord("0"):
+        while (out - 1)[0] == ord("0"):
             out -= 1
     return out
 

@@ -171,6 +171,10 @@ class Source:
     def read_all(self) -> bytes:
         while not self.ended:
             self.has(self.end - self.position + 1)
+        return self.read_buffered()
+
+    def read_buffered(self) -> bytes:
+        """What has arrived so far, even from an input that then failed."""
         return self.read(self.end - self.position)
 
 

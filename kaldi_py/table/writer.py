@@ -69,6 +69,15 @@ class TableWriter:
         else:
             archive.end_entry()
 
+    def write_lines(self, lines: bytes) -> None:
+        """Many entries of one text line each, already formatted with their keys."""
+        if self._archive and not self._index:
+            self._archive.write(lines)
+            return
+        for line in lines.split(b"\n")[:-1]:
+            key, _, value = line.partition(b" ")
+            self.write(key.decode(errors="surrogateescape"), value + b"\n")
+
     def _write_index(self) -> None:
         """Only once the archive holds the entries, since a reader may be following the index."""
         if self._index:

@@ -1,0 +1,36 @@
+"""Score a decode directory over a grid of LM weights and penalties.
+
+It takes the options of Kaldi's score_kaldi_wer.sh and score_kaldi_cer.sh and leaves the same
+files. Run it in the recipe's directory, where it finds local/wer_*_filter.
+"""
+
+from __future__ import annotations
+
+import argparse
+
+from kaldi_py.cli import score_options
+from kaldi_py.scoring.score import score_decode
+from kaldi_py.scoring.summary import summary
+from kaldi_py.table.outputs import print_text
+
+GROUP = "Scoring and diagnosis"
+EXAMPLE = "kaldi-py score data/dev exp/tri1/graph exp/tri1/decode_dev"
+
+expand_arguments = score_options.expand_arguments
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("data", help="data directory, with text and utt2spk")
+    parser.add_argument("graph", help="graph or lang directory, with words.txt")
+    parser.add_argument("decode", help="decode directory, with lat.N.gz")
+    score_options.add_score_options(parser)
+    parser.add_argument("--stage", type=int, default=0, help="above 0, reuse the hypotheses")
+    parser.add_argument("--iter", help="has no effect, as in Kaldi")
+    parser.add_argument("--config", help="file of name=value lines")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    settings = score_options.score_settings(arguments)
+    outcomes = score_decode(arguments.data, arguments.graph, arguments.decode, settings)
+    print_text(summary(outcomes, settings))
+    return 0

@@ -1,0 +1,14 @@
+from libcpp.vector cimport vector
+
+from kaldi_py.lattice.best_path cimport PathSearch
+from kaldi_py.lattice.lattice cimport Lattice
+
+cdef class CellDecoder:
+    cdef readonly int num_cells
+    cdef vector[int] words
+
+    cdef int start(self, Lattice lattice) except -1 nogil
+    cdef bint decode(self, Lattice lattice, int cell) except -1 nogil
+
+cdef class BestPathDecoder(CellDecoder):
+    cdef PathSearch search

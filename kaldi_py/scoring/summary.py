@@ -1,0 +1,54 @@
+"""What a scoring run tells the person who started it."""
+
+from __future__ import annotations
+
+from kaldi_py.errors import printable
+from kaldi_py.scoring.cells import edges
+from kaldi_py.scoring.counts import kaldi_decimal, percent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kaldi_py.scoring.measure import Outcome
+    from kaldi_py.scoring.settings import ScoreSettings
+
+_NAMED_KEYS = 3
+
+
+def some_keys(keys: list[str]) -> str:
+    shown = ", ".join(map(printable, keys[:_NAMED_KEYS]))
+    return shown + (", ..." if len(keys) > _NAMED_KEYS else "")
+
+
+def _notes(outcome: Outcome, settings: ScoreSettings) -> list[str]:
+    """None has "WER" and a space in it, which Kaldi's best_wer.sh would take for a result."""
+    notes = []
+    counts, best = outcome.counts, outcome.best
+    if settings.params_from:
+        notes.append(
+            f"LM weight {best.lm_weight} and penalty {best.wip} "
+            f"were chosen on {settings.params_from}."
+        )
+    if on_edges := edges(best, outcome.grid):
+        advice = "" if settings.search else "; --search looks beyond it"
+        notes.append(f"The best cell is on the edge of the grid ({', '.join(on_edges)}){advice}.")
+    if outcome.missing:
+        errors, words = (n + outcome.missing_words for n in (counts.errors, counts.words))
+        notes.append(
+            f"The result is partial: no usable lattice for {len(outcome.missing)} of "
+            f"{counts.sentences + counts.missing} utterances ({some_keys(outcome.missing)}). "
+            f"With those as deletions the rate is {kaldi_decimal(percent(errors, words))} "
+            f"[ {errors} / {words} ]."
+        )
+    if keys := outcome.unreferenced:
+        notes.append(f"Not scored, for lack of a reference: {len(keys)} ({some_keys(keys)}).")
+    if keys := outcome.without_speaker:
+        notes.append(f"Utterances with no speaker in utt2spk: {len(keys)} ({some_keys(keys)}).")
+    return notes
+
+
+def summary(outcomes: list[Outcome], settings: ScoreSettings) -> str:
+    """Each measure's best line, as in `best_wer`, with what a reader should know about it."""
+    lines = []
+    for outcome in outcomes:
+        lines += [outcome.line, *(f"  {note}" for note in _notes(outcome, settings))]
+    return "".join(line + "\n" for line in lines)

@@ -1,0 +1,28 @@
+cimport cython
+from libcpp.vector cimport vector
+
+from kaldi_py.scoring.vocabulary cimport Vocabulary
+
+cdef struct Utterance:
+    int key
+    int first_word
+    int num_words
+    int line_number
+    int text_start
+    int text_length
+
+@cython.final
+cdef class Transcripts:
+    cdef readonly str name
+    cdef readonly bytes text
+    cdef readonly Vocabulary vocabulary
+    cdef readonly Vocabulary key_vocabulary
+    cdef vector[Utterance] utterances
+    cdef vector[int] words
+    cdef vector[int] index_of_key
+
+    cdef int parse(self, const char* text, int size, Transcripts like, const char* like_text) except -1 nogil
+    cdef int split(self, const char* cursor, Utterance* utterance) except -1 nogil
+    cdef int add(self, Utterance utterance) except -1 nogil
+    cdef int find(self, int key) noexcept nogil
+    cdef const int* words_of(self, int index) noexcept nogil

@@ -1,0 +1,205 @@
+"""Kaldi's `text` format: a key and its words on each line. Words are compared as bytes."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.scoring.transcripts import Utterance
+from cython.cimports.kaldi_py.scoring.vocabulary import Vocabulary
+from cython.cimports.kaldi_py.table.sink import Sink
+from cython.cimports.libc.string import memchr, memcmp
+
+from kaldi_py.errors import KaldiPyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+MAX_WORDS = cython.declare(cython.int, 500_000)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_blank(byte: cython.char) -> cython.bint:
+    return byte in b" \t\r\v\f"
+
+
+@cython.final
+@cython.cclass
+class Transcripts:
+    """Utterances in file order. Two sets can be compared if one was made `like` the other."""
+
+    if TYPE_CHECKING:
+        utterances: Any
+        words: Any
+        index_of_key: Any
+        vocabulary: Vocabulary
+        key_vocabulary: Vocabulary
+
+    def __init__(self, text: bytes, name: str, like: Transcripts | None = None) -> None:
+        """`like` lends its vocabularies, and the words of each line that is the same in both."""
+        self.name = name
+        self.text = text if text.endswith(b"\n") else text + b"\n"
+        if len(text) > 2_000_000_000:
+            raise KaldiPyError(f"{name}: the text is over the limit of 2 GB")
+        self.vocabulary = Vocabulary() if like is None else like.vocabulary
+        self.key_vocabulary = Vocabulary() if like is None else like.key_vocabulary
+        characters: cython.p_const_char = self.text
+        like_characters: cython.p_const_char = characters
+        if like is not None:
+            like_characters = like.text
+            self.utterances.reserve(like.utterances.size())
+            self.words.reserve(like.words.size() + like.words.size() // 8)
+        size: cython.int = len(self.text)
+        with cython.nogil:
+            self.parse(characters, size, like, like_characters)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def parse(
+        self,
+        text: cython.p_const_char,
+        size: cython.int,
+        like: Transcripts | None,
+        like_text: cython.p_const_char,
+    ) -> cython.int:
+        start: cython.int = 0
+        line_number: cython.int = 0
+        while start < size:
+            end = cython.cast(cython.p_char, memchr(text + start, ord("\n"), size - start))
+            line_number += 1
+            utterance: Utterance = Utterance(-1, 0, 0, line_number, start, end - text - start)
+            utterance.first_word = self.words.size()
+            index = self.utterances.size()
+            if (
+                like is not None
+                and index < like.utterances.size()
+                and like.utterances[index].text_length == utterance.text_length
+                and not memcmp(
+                    like_text + like.utterances[index].text_start,
+                    text + start,
+                    utterance.text_length,
+                )
+            ):
+                utterance.key = like.utterances[index].key
+                utterance.num_words = like.utterances[index].num_words
+                known = like.words_of(index)
+                self.words.insert(self.words.end(), known, known + utterance.num_words)
+            else:
+                self.split(text + start, cython.address(utterance))
+            if utterance.key >= 0:
+                self.add(utterance)
+            start += utterance.text_length + 1
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def split(
+        self, cursor: cython.p_const_char, utterance: cython.pointer[Utterance]
+    ) -> cython.int:
+        while True:
+            while _is_blank(cursor[0]):
+                cursor += 1
+            if cursor[0] == ord("\n"):
+                return 0
+            first = cursor
+            while cursor[0] != ord("\n") and not _is_blank(cursor[0]):
+                cursor += 1
+            if utterance.key < 0:
+                utterance.key = self.key_vocabulary.intern(first, cursor - first)
+            else:
+                self.words.push_back(self.vocabulary.intern(first, cursor - first))
+                utterance.num_words += 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def add(self, utterance: Utterance) -> cython.int:
+        earlier = self.find(utterance.key)
+        if earlier >= 0 or utterance.num_words > MAX_WORDS:
+            with cython.gil:
+                cause = f"it has {utterance.num_words} words, over the limit of {MAX_WORDS}"
+                if earlier >= 0:
+                    cause = f"it occurs twice, also on line {self.utterances[earlier].line_number}"
+                key = _shown(self.key_vocabulary.spelling(utterance.key))
+                raise KaldiPyError(cause).within(f"{self.name}: line {utterance.line_number}", key)
+        if utterance.key >= cython.cast(cython.int, self.index_of_key.size()):
+            self.index_of_key.resize(2 * self.key_vocabulary.size, -1)
+        self.index_of_key[utterance.key] = self.utterances.size()
+        self.utterances.push_back(utterance)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, key: cython.int) -> cython.int:
+        """The index of the utterance with this key number, or -1."""
+        known: cython.bint = key < cython.cast(cython.int, self.index_of_key.size())
+        return self.index_of_key[key] if known else -1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def words_of(self, index: cython.int) -> cython.p_const_int:
+        return self.words.data() + self.utterances[index].first_word
+
+    def __len__(self) -> cython.Py_ssize_t:
+        return self.utterances.size()
+
+    def key(self, index: cython.int) -> str:
+        return _shown(self.key_vocabulary.spelling(self.utterances.at(index).key))
+
+    def keys(self) -> list[str]:
+        return [self.key(index) for index in range(len(self))]
+
+    def tokens(self, index: cython.int) -> list[bytes]:
+        count = self.utterances.at(index).num_words
+        return [self.vocabulary.spelling(self.words_of(index)[n]) for n in range(count)]
+
+    def absent_from(self, other: Transcripts) -> list[int]:
+        """The indexes of the utterances that the other set lacks."""
+        indexes = range(self.utterances.size())
+        return [index for index in indexes if other.find(self.utterances[index].key) < 0]
+
+    def first_using(self, is_wanted: Callable[[bytes], bool]) -> int | None:
+        """The index of the first utterance with such a word."""
+        words = range(self.vocabulary.size)
+        wanted = {word for word in words if is_wanted(self.vocabulary.spelling(word))}
+        for index in range(len(self) if wanted else 0):
+            for place in range(self.utterances[index].num_words):
+                if self.words_of(index)[place] in wanted:
+                    return index
+        return None
+
+    def respelled(self, spell: Callable[[bytes], bytes], cache: dict[int, bytes]) -> bytes:
+        """The text with each word replaced, or dropped where `spell` gives nothing.
+
+        `cache` keeps the replacements, for all sets that share this vocabulary.
+        """
+        sink: Sink = Sink()
+        for utterance in self.utterances:
+            key = utterance.key
+            sink.append(self.key_vocabulary.text(key), self.key_vocabulary.length(key))
+            for place in range(utterance.first_word, utterance.first_word + utterance.num_words):
+                word = self.words[place]
+                spelling = cache.get(word)
+                if spelling is None:
+                    try:
+                        spelling = spell(self.vocabulary.spelling(word))
+                    except KaldiPyError as error:
+                        where = _shown(self.key_vocabulary.spelling(key))
+                        raise error.within(self.name, where) from None
+                    cache[word] = spelling
+                if spelling:
+                    sink.append(b" ", 1)
+                    sink.write(spelling)
+            sink.append(b"\n", 1)
+        return sink.take()
+
+
+def _shown(key: bytes) -> str:
+    return key.decode("utf-8", "surrogateescape")

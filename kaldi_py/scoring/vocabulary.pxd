@@ -1,0 +1,19 @@
+cimport cython
+from libcpp.vector cimport vector
+
+cdef struct Slot:
+    unsigned long long fingerprint
+    int number
+
+@cython.final
+cdef class Vocabulary:
+    cdef readonly int size
+    cdef vector[char] characters
+    cdef vector[Py_ssize_t] starts
+    cdef vector[Slot] slots
+
+    cdef int intern(self, const char* text, Py_ssize_t length) except -1 nogil
+    cdef int grow(self) except -1 nogil
+    cdef const char* text(self, int number) noexcept nogil
+    cdef Py_ssize_t length(self, int number) noexcept nogil
+    cpdef bytes spelling(self, int number)

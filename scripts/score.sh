@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Stands in for Kaldi's steps/scoring/score_kaldi_wer.sh: same options, same files.
+# Usage: score.sh [options] DATA GRAPH DECODE     (--help lists the options)
+
+# Sourcing path.sh may change the PATH, so look before it as well as after.
+kaldi_py=$(command -v kaldi-py)
+if [ -f ./path.sh ]; then
+  # The recipe's filters may need path.sh, but it exits where Kaldi is not installed.
+  exit() { :; }
+  . ./path.sh 2>/dev/null
+  unset -f exit
+fi
+if [ -z "$kaldi_py" ]; then
+  here=$(dirname "$(realpath "$0")")
+  kaldi_py=$(PATH=$PATH:$here/../.venv/bin:$here/../../bin command -v kaldi-py) ||
+    { echo "$0: kaldi-py is not on the PATH" >&2; exit 1; }
+fi
+exec "$kaldi_py" score "$@"
