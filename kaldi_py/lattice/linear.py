@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 
 from kaldi_py.errors import KaldiPyError
@@ -33,3 +33,39 @@ def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
             return words, ids, graph, acoustic
         state = arc.target
     raise KaldiPyError("the lattice is not a single path")
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def extend_path(linear: Lattice, arc: Arc, ids: cython.p_const_int) -> cython.int:
+    """Add an arc, whose ids lie in `ids`, to an unfinished path. An epsilon joins the last arc."""
+    arc.ids_start = linear.add_ids(ids + arc.ids_start, arc.ids_count)
+    if arc.word or linear.arcs.empty():
+        arc.target = linear.add_state()
+        return linear.add_arc(arc.target - 1, arc)
+    last = cython.address(linear.arcs.back())
+    last.graph += arc.graph
+    last.acoustic += arc.acoustic
+    last.ids_count += arc.ids_count
+    return 0
+
+
+def make_linear(words: IntVector, ids: IntVector, graph: float, acoustic: float) -> Lattice:
+    """The inverse of `linear_parts`. As in Kaldi, word n is put at frame n."""
+    linear: Lattice = Lattice.__new__(Lattice)
+    linear.start = linear.add_state()
+    num_words: cython.int = words.values.size()
+    num_ids: cython.int = ids.values.size()
+    for frame in range(max(num_words, num_ids)):
+        arc: Arc = make_arc(0, -1, 0, 0)
+        if frame < num_words:
+            arc.word = words.values[frame]
+        if arc.word < 0:
+            raise KaldiPyError(f"{arc.word} cannot be a word id")
+        if frame < num_ids and ids.values[frame]:
+            arc.ids_start, arc.ids_count = frame, 1
+        extend_path(linear, arc, ids.values.data())
+    linear.finals[linear.num_states - 1] = make_arc(0, -1, graph, acoustic)
+    linear.finish()
+    return linear

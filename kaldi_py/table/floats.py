@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from _struct import iter_unpack, pack
+from _struct import iter_unpack, pack, unpack
 
 from kaldi_py.errors import KaldiPyError
 
@@ -39,3 +39,14 @@ def read_float_pairs(source: Source) -> list[tuple[float, float]]:
     except ValueError:
         pass
     raise KaldiPyError("this is not a vector of pairs of numbers")
+
+
+def read_float(source: Source) -> float:
+    """Of either width, as Kaldi reads them."""
+    try:
+        if source.peek() != 0:
+            return float(source.read_line())
+        layout = {b"\0B\4": "<f", b"\0B\10": "<d"}[header := source.read(3)]
+        return unpack(layout, source.read(header[2]))[0]
+    except (ValueError, KeyError):
+        raise KaldiPyError("this is not a single number") from None

@@ -85,3 +85,7 @@ def write_int_vector(sink: Sink, numbers: IntVector, binary: cython.bint) -> Non
         out[0] = ord("\n")
         out += 1
     sink.size = out - sink.data
+
+
+def write_int(sink: Sink, value: int, binary: bool) -> None:
+    sink.write(b"\0B\4" + value.to_bytes(4, "little", signed=True) if binary else b"%d \n" % value)

@@ -1,0 +1,46 @@
+"""Write each lattice's cheapest path as a lattice, with its costs unscaled."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.lattice.best_path import best_path
+from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.weights import add_penalty, scale
+
+GROUP = "Kaldi tools: paths"
+EXAMPLE = "lattice-1best --acoustic-scale=0.1 ark:lat.1.gz ark:1best.lats"
+
+
+def run(
+    lattice_rspecifier: str,
+    lattice_wspecifier: str,
+    *,
+    acoustic_scale: float = 1.0,
+    lm_scale: float = 1.0,
+    word_ins_penalty: float = 0.0,
+) -> int:
+    require_invertible(acoustic_scale, lm_scale)
+
+    def search(lattice: Lattice) -> Lattice:
+        scale(lattice, lm_scale, acoustic_scale)
+        if word_ins_penalty:
+            add_penalty(lattice, word_ins_penalty)
+        path = best_path(lattice)
+        if word_ins_penalty:
+            add_penalty(path, -word_ins_penalty)
+        scale(path, 1 / lm_scale, 1 / acoustic_scale)
+        return path
+
+    paths = map_lattices(lattice_rspecifier, search)
+    done = failed = 0
+    with lattice_writer(lattice_wspecifier) as writer:
+        for key, path in paths:
+            if path.start < 0:
+                log.warn(f"No output for {key}: the lattice has no complete path")
+                failed += 1
+                continue
+            writer.write(key, path)
+            done += 1
+    log.info(f"Done converting {done} to best path, {failed} had errors.")
+    return 0 if done else 1

@@ -1,0 +1,27 @@
+"""Count the arcs that cross each frame, and pass the lattices on if asked."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import lattice_writer, map_lattices
+from kaldi_py.lattice.depth import depth_per_frame
+from kaldi_py.table.int_vector import write_int_vector
+from kaldi_py.table.writer import TableWriter
+
+GROUP = "Kaldi tools: health"
+EXAMPLE = "lattice-depth-per-frame ark:lat.1.gz ark,t:-"
+
+
+def run(lattice_rspecifier: str, depth_wspecifier: str, lattice_wspecifier: str = "") -> int:
+    results = map_lattices(lattice_rspecifier, lambda lattice: (depth_per_frame(lattice), lattice))
+    done = 0
+    with (
+        TableWriter(depth_wspecifier, write_int_vector) as depth_writer,
+        lattice_writer(lattice_wspecifier) as lattices,
+    ):
+        for key, (depths, lattice) in results:
+            depth_writer.write(key, depths)
+            lattices.write(key, lattice)
+            done += 1
+    log.info(f"Done {done} lattices.")
+    return 0 if done else 1

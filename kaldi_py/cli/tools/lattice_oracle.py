@@ -1,0 +1,122 @@
+"""Find each lattice's path with the fewest word errors against a reference of word ids."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import lattice_writer, words_logger, words_writer
+from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.lattice.codec import read_lattice, read_lattice_without_ids
+from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.oracle import find_oracle
+from kaldi_py.table.int_vector import IntVector, read_int_vector, write_int
+from kaldi_py.table.reader import TableLookup, read_table, table_label
+from kaldi_py.table.writer import TableWriter
+
+GROUP = "Kaldi tools: health"
+EXAMPLE = "lattice-oracle ark:lat.1.gz 'ark:sym2int.pl -f 2- words.txt text|' ark,t:oracle.int"
+OPTIONS = {
+    "wildcard-symbols": "Word ids to ignore on both sides, separated by colons",
+    "wildcard-symbols-list": "File of words to ignore, one per line; needs --word-symbol-table",
+    "write-lattices": "Table for the oracle paths as lattices, with their costs and alignments",
+}
+
+
+def _wildcards(numbers: str, words_path: str, symbols_path: str) -> set[int]:
+    if not words_path:
+        fields = numbers.split(":") if numbers else []
+        if not all(field.isdecimal() and len(field) < 10 for field in fields):
+            raise KaldiPyError(f"--wildcard-symbols takes ids such as 3:4, not '{numbers}'")
+        return set(map(int, fields))
+    if numbers or not symbols_path:
+        raise KaldiPyError(
+            "--wildcard-symbols-list needs --word-symbol-table, and excludes --wildcard-symbols"
+        )
+    from kaldi_py.lang.symbols import read_symbols
+    from kaldi_py.table.text import read_rows
+
+    ids = read_symbols(symbols_path).ids()
+    words = {" ".join(fields): line for line, fields in read_rows(words_path, literal=False)}
+    for word, line in words.items():
+        if word not in ids:
+            cause = f"'{printable(word)}' is not in {symbols_path}"
+            raise KaldiPyError(f"{words_path}: line {line}: {cause}")
+    return {ids[word] for word in words}
+
+
+def _summary(words: int, insertions: int, deletions: int, substitutions: int) -> str:
+    """Recipes read this line by field number."""
+    errors = insertions + deletions + substitutions
+    rate = f"{100 * errors / words:g}" if words else "inf" if errors else "-nan"
+    return (
+        f"%WER {rate} [ {errors} / {words}, {insertions} insertions, {deletions} deletions, "
+        f"{substitutions}"
+    )
+
+
+def _cheapest_path(lattice: Lattice, words: list[int], wildcards: set[int]) -> Lattice:
+    from kaldi_py.lattice.word_match import match_words
+
+    return match_words(lattice, words, wildcards)[1].linear(0)
+
+
+def run(
+    lattice_rspecifier: str,
+    reference_rspecifier: str,
+    words_wspecifier: str,
+    errors_wspecifier: str = "",
+    *,
+    word_symbol_table: str = "",
+    wildcard_symbols: str = "",
+    wildcard_symbols_list: str = "",
+    write_lattices: str = "",
+) -> int:
+    wildcards = _wildcards(wildcard_symbols, wildcard_symbols_list, word_symbol_table)
+    log_words = words_logger(word_symbol_table)
+    read = read_lattice if write_lattices else read_lattice_without_ids
+    lattices = read_table(lattice_rspecifier, read)
+    done = unreferenced = pathless = 0
+    totals = [0, 0, 0, 0]
+    with (
+        words_writer(words_wspecifier) as transcripts,
+        TableWriter(errors_wspecifier, write_int) as error_counts,
+        lattice_writer(write_lattices) as paths,
+        TableLookup(reference_rspecifier, read_int_vector) as references,
+    ):
+        for key, lattice in lattices:
+            log.write(f"Lattice {key} read.\n")
+            reference = references.get(key)
+            if reference is None:
+                log.warn(f"No reference present for utterance {key}")
+                unreferenced += 1
+                continue
+            done += 1
+            try:
+                oracle = find_oracle(lattice, reference, wildcards)
+            except KaldiPyError as error:
+                raise error.within(table_label(lattice_rspecifier), key) from None
+            if oracle is None:
+                log.warn(f"Best-path failed for key {key}: the lattice has no complete path")
+                pathless += 1
+                continue
+            words = IntVector(oracle.words)
+            counts = (
+                len(oracle.reference),
+                oracle.insertions,
+                oracle.deletions,
+                oracle.substitutions,
+            )
+            totals = [total + count for total, count in zip(totals, counts, strict=True)]
+            log.info(f"{_summary(*counts)} sub ]")
+            log.info(f"For utterance {key}, best cost {oracle.errors}")
+            if word_symbol_table:
+                log_words(f"{key} (oracle)", words)
+                log_words(f"{key} (reference)", IntVector(oracle.reference))
+            transcripts.write(key, words)
+            error_counts.write(key, oracle.errors)
+            if paths:
+                paths.write(key, _cheapest_path(lattice, oracle.words, wildcards))
+        if unreferenced and not done:
+            raise KaldiPyError(f"no lattice has a reference in {references.name}, e.g. not {key}")
+    log.info(f"Overall {_summary(*totals)} substitutions ]")
+    log.info(f"Scored {done} lattices, {unreferenced + pathless} not present in ref.")
+    return 0

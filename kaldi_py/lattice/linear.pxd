@@ -1,0 +1,3 @@
+from kaldi_py.lattice.lattice cimport Arc, Lattice
+
+cdef int extend_path(Lattice linear, Arc arc, const int* ids) except -1 nogil

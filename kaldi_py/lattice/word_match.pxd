@@ -1,0 +1,5 @@
+cdef struct Reached:
+    double summed
+    double best
+    int arc
+    long long previous
