@@ -1,0 +1,175 @@
+"""What each transition-id means, from the head of a `final.mdl`.
+
+The acoustic model that follows is never read, so its kind and size do not matter.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.transitions import Transition
+from cython.cimports.kaldi_py.table.fields import FieldReader
+from cython.cimports.libcpp.vector import vector
+
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.table.inputs import open_file, open_input
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    # For each state of a phone's HMM, the states that its transitions lead to.
+    Hmm = list[list[int]]
+
+
+@cython.final
+@cython.cclass
+class TransitionModel:
+    """`transitions` is indexed by transition-id, from 1 to `num_ids`."""
+
+    if TYPE_CHECKING:
+        name: str
+        num_ids: int
+        transitions: Any
+
+    def mismatch(self, cause: str) -> KaldiPyError:
+        return KaldiPyError(f"the model {self.name} does not match: {cause}")
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def check_ids(self, ids: cython.p_const_int, count: cython.int) -> cython.int:
+        """Refuse a run of ids that this model cannot have produced. Lookups are safe after it."""
+        transitions = self.transitions.data()
+        for frame in range(count):
+            if not 1 <= ids[frame] <= self.num_ids:
+                with cython.gil:
+                    cause = f"its transition-ids end at {self.num_ids}, and {ids[frame]} is used"
+                    raise self.mismatch(cause)
+        broken: cython.bint = False
+        for frame in range(1, count):
+            before, after = transitions + ids[frame - 1], transitions + ids[frame]
+            broken |= (before.phone != after.phone) > (before.may_be_last & after.in_first_state)
+        if broken:
+            with cython.gil:
+                raise self.mismatch("read with it, a phone begins before the last one has ended")
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def phone_length(
+        self, ids: cython.p_const_int, count: cython.int, reorder: cython.bint
+    ) -> cython.int:
+        """The frames of the first phone in `ids`, or `count + 1` if it is unfinished.
+
+        With `reorder` a state's self-loops come after the transition that leaves it.
+        """
+        transitions = self.transitions.data()
+        ended: cython.bint = False
+        for frame in range(count):
+            here = transitions + ids[frame]
+            if ended and not (reorder and here.is_loop):
+                return frame
+            if here.phone != transitions[ids[0]].phone:
+                with cython.gil:
+                    raise self.mismatch("two phones overlap (or is --reorder wrong?)")
+            ended |= here.ends_phone
+        return count if ended else count + 1
+
+
+def _read_binary_topology(fields: FieldReader) -> dict[int, Hmm]:
+    fields.raw_integers()  # The phones, which the next list gives again.
+    hmm_of_phone = fields.raw_integers()
+    count, pdf_classes = fields.integer(), 1
+    if count == -1:
+        count, pdf_classes = fields.integer(), 2
+    hmms = []
+    for _ in range(count):
+        hmm = []
+        for _ in range(fields.integer()):
+            fields.skip_numbers(pdf_classes)
+            hmm.append([_read_destination(fields) for _ in range(fields.integer())])
+        hmms.append(hmm)
+    fields.expect("</Topology>")
+    return {phone: hmms[index] for phone, index in enumerate(hmm_of_phone) if 0 <= index < count}
+
+
+def _read_destination(fields: FieldReader) -> int:
+    destination = fields.integer()
+    fields.skip_numbers(1)  # Its probability.
+    return destination
+
+
+def _read_text_state(fields: FieldReader) -> list[int]:
+    fields.skip_numbers(1)
+    destinations = []
+    tags = ("<Transition>", "<PdfClass>", "<ForwardPdfClass>", "<SelfLoopPdfClass>", "</State>")
+    while (tag := fields.expect(*tags)) != "</State>":
+        if tag == "<Transition>":
+            destinations.append(_read_destination(fields))
+        else:
+            fields.skip_numbers(1)
+    return destinations
+
+
+def _read_text_topology(fields: FieldReader) -> dict[int, Hmm]:
+    topology: dict[int, Hmm] = {}
+    while fields.expect("<TopologyEntry>", "</Topology>") == "<TopologyEntry>":
+        fields.expect("<ForPhones>")
+        hmm: Hmm = []
+        while not fields.accept("</ForPhones>"):
+            topology[fields.integer()] = hmm
+        while fields.expect("<State>", "</TopologyEntry>") == "<State>":
+            hmm.append(_read_text_state(fields))
+    return topology
+
+
+def _read_states(fields: FieldReader, topology: dict[int, Hmm]) -> list[tuple[int, int]]:
+    """The phone and the HMM state of each of Kaldi's transition-states."""
+    tag = fields.expect("<Triples>", "<Tuples>")
+    pdfs = 1 if tag == "<Triples>" else 2
+    states = []
+    for _ in range(fields.integer()):
+        phone, state = fields.integer(), fields.integer()
+        fields.skip_numbers(pdfs)
+        if phone <= 0 or not 0 <= state < len(topology.get(phone, ())):
+            raise KaldiPyError(f"state {state} of phone {phone} is not in its topology")
+        states.append((phone, state))
+    fields.expect("</" + tag[1:])
+    return states
+
+
+def _read_model(fields: FieldReader, model: TransitionModel) -> None:
+    fields.expect("<TransitionModel>")
+    fields.expect("<Topology>")
+    topology = _read_binary_topology(fields) if fields.binary else _read_text_topology(fields)
+    states = _read_states(fields, topology)
+    num_ids = sum([len(topology[phone][state]) for phone, state in states])
+    fields.expect("<LogProbs>")
+    if fields.skip_vector() != num_ids + 1:
+        raise KaldiPyError("its probabilities are not one for each transition")
+    fields.expect("</LogProbs>")
+    fields.expect("</TransitionModel>")
+    transitions = vector[Transition](1)
+    for index, (phone, state) in enumerate(states):
+        hmm = topology[phone]
+        last = len(hmm) - 1
+        may_end = last in hmm[state]
+        for destination in hmm[state]:
+            is_loop, ends = destination == state, destination == last
+            may_be_last = ends or (is_loop and may_end)
+            transitions.push_back(Transition(phone, index, is_loop, ends, state == 0, may_be_last))
+    model.num_ids = num_ids
+    model.transitions.swap(transitions)
+
+
+def read_transition_model(name: str, literal: bool = True) -> TransitionModel:
+    """From a path, or from an rxfilename. Binary or text; GMM, nnet or chain."""
+    model: TransitionModel = TransitionModel()
+    with open_file(name) if literal else open_input(name) as source:
+        model.name = source.name
+        try:
+            _read_model(FieldReader(source), model)
+        except KaldiPyError as error:
+            raise error.within(f"{source.name}: cannot read a transition model") from None
+    return model
