@@ -10,6 +10,8 @@ CORES = os.cpu_count() or 1
 # Contracted multiply-adds round differently from Kaldi. Dropping traps changes no result,
 # and lets the compiler vectorise comparisons.
 FLAGS = ["-std=c++17", "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
+# GCC 12 drops a rounding to float32 when it pairs two of them in one vector instruction.
+FLAGS.append("-fno-tree-slp-vectorize")
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,

@@ -13,7 +13,7 @@ from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.nbest import Candidate, Cost, Priority, Suffix
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.paths import Paths
-from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.math import INFINITY, nextafter
 from cython.cimports.libcpp.algorithm import reverse
 
 from kaldi_py.errors import KaldiPyError
@@ -165,17 +165,18 @@ class _Search:
         if index >= 0:
             arc, after = self.lattice.arcs[index], self.suffixes[rest].cost
         cost = self._plus(after, _cost(arc))
-        priority = Priority(-self._total(self._plus(self.forward[state], cost)), 0)
+        whole = self._plus(self.forward[state], cost)
+        priority = Priority(-self._total(whole), -whole.graph)
         if priority.first == -INFINITY:
             return 0
         if self.float32:
-            # Of equal totals Kaldi takes unfinished paths first, then the least graph cost.
-            priority.second = -cost.graph if state == self.lattice.start else INFINITY
+            # Of equal totals, Kaldi takes the unfinished paths first.
+            if state == self.lattice.start:
+                priority.first = nextafter(priority.first, -INFINITY)
             # It also ranks a path in mid-arc, where the same sum is rounded in another order.
             if arc.ids_count > (index >= 0):
-                inner = self._plus(self._plus(self.forward[state], _cost(arc)), after)
-                if -self._total(inner) < priority.first:
-                    priority = Priority(-self._total(inner), INFINITY)
+                whole = self._plus(self._plus(self.forward[state], _cost(arc)), after)
+                priority = min(priority, Priority(-self._total(whole), -whole.graph))
         if self.suffixes.size() == 100_000_000:
             with cython.gil:
                 raise KaldiPyError("the search needs over 100 million steps; ask for fewer paths")

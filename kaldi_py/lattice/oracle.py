@@ -26,6 +26,14 @@ MAX_CELLS = 1_000_000_000
 UNSEEN = cython.declare(cython.int, -2)
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_open(arc: Arc) -> cython.bint:
+    return arc.graph != INFINITY and arc.acoustic != INFINITY
+
+
 @cython.final
 @cython.cclass
 class Oracle:
@@ -78,11 +86,10 @@ class _EditTable:
     ) -> cython.int:
         """Stack the state's usable arcs, as word and index, with the lowest word on top."""
         self.first_in[state] = -1
-        pending.push_back(-1 - state)
         size = pending.size()
         for index in range(self.lattice.first_arc[state], self.lattice.first_arc[state + 1]):
             arc: Arc = self.lattice.arcs[index]
-            if arc.graph + arc.acoustic != INFINITY:
+            if _is_open(arc):
                 if not self.wildcards.empty() and self.wildcards.count(arc.word):
                     arc.word = 0
                 self.words[index], self.source[index] = arc.word, state
@@ -95,7 +102,7 @@ class _EditTable:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def explore(self) -> cython.int:
-        """List the states as a depth-first search leaves them, and the arcs in, last left first."""
+        """List all arcs in the order a depth-first search leaves them; a state's, in reverse."""
         self.words.resize(self.lattice.arcs.size())
         self.source.resize(self.lattice.arcs.size())
         self.next_in.resize(self.lattice.arcs.size())
@@ -103,17 +110,14 @@ class _EditTable:
         pending = vector[cython.longlong]()
         self._visit(self.lattice.start, cython.address(pending))
         while not pending.empty():
-            entry: cython.longlong = pending.back()
-            if entry < 0:
-                self.finished.push_back(-1 - entry)
+            index: cython.int = pending.back() & 0x7FFFFFFF
+            target = self.lattice.arcs[index].target
+            if self.first_in[target] == UNSEEN:
+                self._visit(target, cython.address(pending))
             else:
-                index: cython.int = entry & 0x7FFFFFFF
-                target = self.lattice.arcs[index].target
-                if self.first_in[target] == UNSEEN:
-                    self._visit(target, cython.address(pending))
-                    continue
                 self.next_in[index], self.first_in[target] = self.first_in[target], index
-            pending.pop_back()
+                self.finished.push_back(index)
+                pending.pop_back()
         return 0
 
     @cython.cfunc
@@ -153,12 +157,15 @@ class _EditTable:
     def best_final(self) -> cython.int:
         """-1 if no path is complete."""
         best: cython.int = -1
-        for state in self.finished:
-            final: Arc = self.lattice.finals[state]
-            if final.graph + final.acoustic != INFINITY and (
-                best < 0 or self._row(state)[self.width - 1] <= self._row(best)[self.width - 1]
-            ):
-                best = state
+        fewest: cython.int = MAX_WORDS
+        for index in self.finished:
+            state = self.lattice.arcs[index].target
+            distance = self._row(state)[self.width - 1]
+            if distance <= fewest and _is_open(self.lattice.finals[state]):
+                if distance == MAX_WORDS or self._last_step(index, self.width - 1, distance) >= 0:
+                    best, fewest = state, distance
+        if self.width - 1 <= fewest and _is_open(self.lattice.finals[self.lattice.start]):
+            return self.lattice.start
         return best
 
     @cython.cfunc
