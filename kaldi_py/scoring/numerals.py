@@ -1,0 +1,116 @@
+"""Spells out numerals, so that `21` equals `twenty one` or `二十一`.
+
+A numeral does not say how it was spoken: 1999 may be a year or a count, 110 a phone number.
+So it takes the reading that the other side has, and failing that the usual one.
+"""
+
+from __future__ import annotations
+
+import functools
+import re
+from collections.abc import Callable
+
+_NUMBER = r"(?:(?<![0-9A-Za-z])-)?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"
+_NUMERALS = {
+    "en": re.compile(rf"(?<![\w$])\$?{_NUMBER}(?i:%|st|nd|rd|th)?(?![.,]?\d|\w)", re.ASCII),
+    "zh": re.compile(rf"(?<![0-9])(?:[0-9]{{1,9}}/[0-9]{{1,9}}(?![0-9])|{_NUMBER}%?)(?: ?年)?"),
+}
+# Longer strings of digits are codes, and are read one by one.
+_MOST_DIGITS = 15
+
+
+def _is_code(digits: str) -> bool:
+    return len(digits) > _MOST_DIGITS or (len(digits) > 1 and digits[0] == "0")
+
+
+def _english_digits(digits: str) -> list[str]:
+    from num2words import num2words
+
+    spelled = " ".join(num2words(int(digit)) for digit in digits)
+    return [spelled, spelled.replace("zero", "oh")]
+
+
+def _english_integer(digits: str) -> list[str]:
+    from num2words import num2words
+
+    if _is_code(digits):
+        return _english_digits(digits)
+    count = num2words(int(digits))
+    year = [num2words(int(digits), to="year")] if len(digits) in (3, 4) else []
+    informal = re.sub("^one (?=hundred|thousand|million|billion)", "a ", count)
+    return [count, informal, *year, *_english_digits(digits)]
+
+
+def _english(numeral: str) -> list[str]:
+    from num2words import num2words
+
+    if numeral[0] == "$":
+        currency = "dollar" if numeral == "$1" else "dollars"
+        return [f"{reading} {currency}" for reading in _english(numeral[1:])]
+    if numeral[0] == "-":
+        return [
+            f"{sign} {rest}" for sign in ("minus", "negative") for rest in _english(numeral[1:])
+        ]
+    if numeral[-1] == "%":
+        return [f"{n} {word}" for word in ("percent", "per cent") for n in _english(numeral[:-1])]
+    whole, _, fraction = numeral.replace(",", "").partition(".")
+    if not numeral[-1].isdigit():
+        if fraction or _is_code(whole[:-2]):
+            return [numeral]
+        readings = [num2words(int(whole[:-2]), to="ordinal")]
+    else:
+        readings = _english_integer(whole)
+    if fraction:
+        readings = [f"{n} point {rest}" for n in readings for rest in _english_digits(fraction)]
+    hyphened = [form.replace(",", "") for n in readings for form in (n.replace(" and", ""), n)]
+    return [form.replace("-", " ") for form in hyphened] + hyphened
+
+
+def _chinese(numeral: str) -> list[str]:
+    import cn2an
+
+    if numeral[-1] == "年":
+        number = numeral[:-1].strip()
+        readings = _chinese(number)
+        if len(number) == 4 and number.isdigit():
+            readings.insert(0, cn2an.an2cn(number, "direct"))
+        return [reading + numeral[len(number) :] for reading in readings]
+    if numeral[0] == "-":
+        return [sign + rest for sign in ("负", "零下") for rest in _chinese(numeral[1:])]
+    if numeral[-1] == "%":
+        return ["百分之" + reading for reading in _chinese(numeral[:-1])]
+    if "/" in numeral:
+        return ["分之".join(_chinese(part)[0] for part in reversed(numeral.split("/")))]
+    whole, _, fraction = numeral.replace(",", "").partition(".")
+    digits = "".join(cn2an.an2cn(digit) for digit in whole)
+    count = digits if _is_code(whole) else cn2an.an2cn(whole)
+    readings = [count, re.sub("^二$|(?<!十)二(?=[百千万亿])", "两", count), digits]
+    readings += [digits.replace("一", "幺"), digits.replace("零", "〇")] if whole[1:] else []
+    ending = "点" + "".join(cn2an.an2cn(digit) for digit in fraction) if fraction else ""
+    return [reading + ending for reading in readings]
+
+
+_READINGS: dict[str, Callable[[str], list[str]]] = {
+    "en": functools.lru_cache(10_000)(_english),
+    "zh": functools.lru_cache(10_000)(_chinese),
+}
+
+
+def spell_numerals(sentence: str, other: str, language: str) -> str:
+    """`other` is the same utterance on the other side, before its numerals are spelled."""
+    pattern = _NUMERALS[language]
+    if not pattern.search(sentence):
+        return sentence
+    written = set(pattern.findall(other))
+    if language == "zh":
+        spoken, margin = other.replace(" ", ""), ""
+    else:
+        spoken, margin = " ".join(["", *re.findall(r"[\w-]+", other), ""]), " "
+
+    @functools.cache
+    def spell(numeral: str) -> str:
+        readings = _READINGS[language](numeral)
+        heard = [r for r in readings if margin + r.replace(" ", margin) + margin in spoken]
+        return readings[0] if numeral in written else max(heard, key=len, default=readings[0])
+
+    return pattern.sub(lambda match: spell(match[0]), sentence)

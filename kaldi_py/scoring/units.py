@@ -1,0 +1,39 @@
+"""Splits words into the units that are counted, and tells their scripts."""
+
+from __future__ import annotations
+
+import regex
+
+# A tag such as <unk> or [noise] stands for one event, so it is never split or stripped.
+TAG = r"<[^<>\s]+>|\[[^\[\]\s]+\]|(?i:!SIL\b)"
+# Writing without spaces. Fonts for rare Han characters put them in the private-use area.
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Private_Use}ー"
+_ALONE = rf"[{UNSPACED}[\p{{P}}&&[\p{{ea=W}}\p{{ea=F}}]]]"
+
+_UNIT_PATTERNS = {
+    "word": r"\S+",
+    "char": rf"{TAG}|\S",
+    "mixed": rf"{TAG}|{_ALONE}\p{{M}}*|(?:(?!{TAG}|{_ALONE})\S)+",
+}
+_UNITS = {unit: regex.compile(pattern, regex.V1) for unit, pattern in _UNIT_PATTERNS.items()}
+
+_SCRIPTS = "Han Latin Hiragana Katakana Hangul Cyrillic Greek Arabic Hebrew Devanagari Thai".split()
+_SCRIPT = regex.compile("|".join([TAG, *(rf"(?P<{name}>\p{{{name}}})" for name in _SCRIPTS)]))
+
+# Apostrophes within words and the marks within numbers are part of the spelling.
+_SPELLING = r"(?<=\w)'(?=\w)|(?<=\d)[.,:/](?=\d)|(?<!\w)-(?=\d)"
+_PUNCTUATION = regex.compile(rf"(?:{TAG}|{_SPELLING})(*SKIP)(*FAIL)|\p{{P}}")
+
+
+def split_units(text: str, unit: str) -> list[str]:
+    return _UNITS[unit].findall(text)
+
+
+def without_punctuation(text: str) -> str:
+    return _PUNCTUATION.sub(" ", text.replace("’", "'"))
+
+
+def script_of(unit: str) -> str:
+    """That of its first letter; "other" for tags, numbers, punctuation and rarer scripts."""
+    match = _SCRIPT.search(unit)
+    return (match and match.lastgroup) or "other"
