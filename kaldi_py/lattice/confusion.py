@@ -75,6 +75,7 @@ class ConfusionNetwork:
                 self.chosen.push_back(word)
                 self.chosen.push_back(0)
         self.rivals.clear()
+        self.first_rival.clear()
         size: cython.size_t = 64
         while size < num_arcs + self.chosen.size():
             size *= 2

@@ -5,6 +5,7 @@ from kaldi_py.lattice.lattice cimport Lattice
 
 cdef class CellDecoder:
     cdef readonly int num_cells
+    cdef bint needs_ids
     cdef vector[int] words
 
     cdef int start(self, Lattice lattice) except -1 nogil

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @cython.cclass
 class CellDecoder:
-    """Each thread has its own. The lattices are compact and carry no transition-ids."""
+    """Each thread has its own. The lattices are compact, with transition-ids if `needs_ids`."""
 
     if TYPE_CHECKING:
         num_cells: int

@@ -25,7 +25,7 @@ cdef class LatticeFeed:
     cdef int position
     cdef mutex turn
 
-    cdef int take(self, Sink key, Lattice lattice, Lattice spare) except -2 nogil
+    cdef int take(self, Sink key, Lattice lattice, Lattice spare, bint ids) except -2 nogil
 
 @cython.final
 cdef class Hypotheses:

@@ -39,7 +39,7 @@ class LatticeFeed:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-2, check=False)
-    def take(self, key: Sink, lattice: Lattice, spare: Lattice) -> cython.int:
+    def take(self, key: Sink, lattice: Lattice, spare: Lattice, ids: cython.bint) -> cython.int:
         """The entry's position in the file, or -1 at the end."""
         key.size = 0
         self.turn.lock()
@@ -54,7 +54,7 @@ class LatticeFeed:
                 return -1
             key.append(self.source.data + self.source.position, length)
             self.source.skip_key(length)
-            read_into(self.source, lattice, spare, False)
+            read_into(self.source, lattice, spare, ids)
             self.exhausted = False
             self.position += 1
             return self.position - 1
@@ -121,7 +121,7 @@ class Hypotheses:
         try:
             with cython.nogil:
                 while arcs < BATCH_ARCS:
-                    position = feed.take(self.key, self.lattice, self.spare)
+                    position = feed.take(self.key, self.lattice, self.spare, self.decoder.needs_ids)
                     if position < 0:
                         break
                     arcs += self.lattice.arcs.size() + 1

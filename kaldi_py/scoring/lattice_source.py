@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 def new_decoder(cells: list[Cell], settings: ScoreSettings) -> CellDecoder:
     if settings.decode_mbr:
-        raise KaldiPyError("--decode-mbr true is not supported")
+        from kaldi_py.scoring.mbr_decoder import MbrCellDecoder
+
+        return MbrCellDecoder(cells, settings.beam)
     return BestPathDecoder(cells)
 
 
