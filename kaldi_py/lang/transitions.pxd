@@ -17,3 +17,4 @@ cdef class TransitionModel:
 
     cdef int check_ids(self, const int* ids, int count) except -1 nogil
     cdef int phone_length(self, const int* ids, int count, bint reorder) except -1 nogil
+    cdef int add_ended_phones(self, const int* ids, int count, vector[int]* phones) except -1 nogil

@@ -76,6 +76,17 @@ class TransitionModel:
             ended |= here.ends_phone
         return count if ended else count + 1
 
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def add_ended_phones(
+        self, ids: cython.p_const_int, count: cython.int, phones: cython.pointer[vector[cython.int]]
+    ) -> cython.int:
+        for frame in range(count):
+            if self.transitions[ids[frame]].ends_phone:
+                phones.push_back(self.transitions[ids[frame]].phone)
+        return 0
+
 
 def _read_binary_topology(fields: FieldReader) -> dict[int, Hmm]:
     fields.raw_integers()  # The phones, which the next list gives again.

@@ -89,3 +89,22 @@ def write_int_vector(sink: Sink, numbers: IntVector, binary: cython.bint) -> Non
 
 def write_int(sink: Sink, value: int, binary: bool) -> None:
     sink.write(b"\0B\4" + value.to_bytes(4, "little", signed=True) if binary else b"%d \n" % value)
+
+
+def write_int_pairs(sink: Sink, numbers: IntVector, binary: cython.bint) -> None:
+    """The numbers two by two, as Kaldi's vector of pairs."""
+    count: cython.int = numbers.values.size() // 2
+    if binary:
+        header = sink.size
+        write_int_vector(sink, numbers, True)
+        memcpy(sink.data + header + 3, cython.address(count), 4)
+        return
+    sink.reserve(26 * cython.cast(cython.Py_ssize_t, count) + 16)
+    out = sink.data + sink.size
+    for index in range(count):
+        if index:
+            memcpy(out, b"; ", 2)
+            out += 2
+        out = format_ints(out, numbers.values.data() + 2 * index, 2, ord(" "))
+    out[0] = ord("\n")
+    sink.size = out + 1 - sink.data

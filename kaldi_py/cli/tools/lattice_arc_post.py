@@ -1,0 +1,63 @@
+"""Write each arc's posterior, with its time and word.
+
+The tab-separated fields are key, first frame, frames, posterior and word; then the transition-ids
+if asked for, and the phones if a model is given. Word-align the lattices first.
+"""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import map_lattices, require_invertible
+from kaldi_py.lang.transitions import read_transition_model
+from kaldi_py.lattice.arc_posteriors import arc_posterior_lines
+from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.weights import scale
+from kaldi_py.table.outputs import Output
+from kaldi_py.table.reader import key_bytes
+
+GROUP = "Kaldi tools: times and confidences"
+SYNOPSIS = "[<model-rxfilename>] <lattice-rspecifier> <output-wxfilename>"
+EXAMPLE = "lattice-arc-post --acoustic-scale=0.1 final.mdl ark:aligned.ark post.txt"
+OPTIONS = {
+    "min-post": "Leave out arcs whose posterior is no higher",
+    "print-alignment": "Also write each arc's transition-ids",
+}
+
+
+def run(
+    lattice_rspecifier: str,
+    output_wxfilename: str,
+    third: str | None = None,
+    *,
+    acoustic_scale: float = 1.0,
+    lm_scale: float = 1.0,
+    min_post: float = 0.0001,
+    print_alignment: bool = False,
+) -> int:
+    require_invertible(acoustic_scale)
+    model = None
+    if third is not None:
+        model = read_transition_model(lattice_rspecifier, literal=False)
+        lattice_rspecifier, output_wxfilename = output_wxfilename, third
+
+    def describe(lattice: Lattice) -> bytes:
+        scale(lattice, lm_scale, acoustic_scale)
+        return arc_posterior_lines(lattice, min_post, print_alignment, model)
+
+    results = map_lattices(lattice_rspecifier, describe, threaded=True)
+    done = failed = count = 0
+    with Output(output_wxfilename) as output:
+        for key, lines in results:
+            if not lines:
+                log.warn(f"No posterior printed for {key}")
+                failed += 1
+                continue
+            name = key_bytes(key)
+            output.write(name + lines[:-1].replace(b"\n", b"\n" + name) + b"\n")
+            done += 1
+            count += lines.count(b"\n")
+    log.info(
+        f"Printed posteriors for {done} lattices ({failed} with errors); "
+        f"on average printed {count // max(done, 1)} posteriors per lattice."
+    )
+    return 0 if done else 1

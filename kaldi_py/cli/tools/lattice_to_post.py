@@ -1,0 +1,56 @@
+"""Write the posterior of each transition-id at each frame."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import map_lattices, ratio, require_invertible
+from kaldi_py.lattice.codec import read_lattice_as_stored
+from kaldi_py.lattice.frame_posteriors import frame_posteriors
+from kaldi_py.table.floats import write_float
+from kaldi_py.table.numbers import to_float32
+from kaldi_py.table.posterior import write_posterior
+from kaldi_py.table.writer import TableWriter
+
+GROUP = "Kaldi tools: times and confidences"
+EXAMPLE = "lattice-to-post --acoustic-scale=0.1 ark:lat.1.gz ark:1.post"
+
+
+def run(
+    lattice_rspecifier: str,
+    posteriors_wspecifier: str,
+    loglikes_wspecifier: str = "",
+    *,
+    acoustic_scale: float = 1.0,
+    lm_scale: float = 1.0,
+) -> int:
+    require_invertible(acoustic_scale)
+    results = map_lattices(
+        lattice_rspecifier,
+        lambda lattice: frame_posteriors(lattice, lm_scale, acoustic_scale),
+        read_lattice_as_stored,
+        threaded=True,
+    )
+    done = all_frames = 0
+    all_likelihood = all_acoustic = 0.0
+    with (
+        TableWriter(posteriors_wspecifier, write_posterior) as posteriors,
+        TableWriter(loglikes_wspecifier, write_float) as likelihoods,
+    ):
+        for key, result in results:
+            if result is None:
+                log.warn(f"No posteriors for {key}: the lattice has no complete path")
+                continue
+            posterior, frames, likelihood, acoustic = result
+            posteriors.write(key, posterior)
+            likelihoods.write(key, to_float32(likelihood))
+            done += 1
+            all_frames += frames
+            all_likelihood += to_float32(likelihood)
+            all_acoustic += acoustic
+    log.info(
+        f"Overall average log-like/frame is {ratio(all_likelihood, all_frames):g} over "
+        f"{all_frames:g} frames.  "
+        f"Average acoustic like/frame is {ratio(all_acoustic, all_frames):g}"
+    )
+    log.info(f"Done {done} lattices.")
+    return 0 if done else 1

@@ -1,0 +1,59 @@
+"""The phones of an alignment, which is a transition-id for each frame."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.transitions import TransitionModel
+from cython.cimports.kaldi_py.table.ctm import write_ctm_line
+from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.kaldi_py.table.sink import Sink
+
+
+@cython.cfunc
+def _is_reordered(
+    model: TransitionModel, ids: cython.p_const_int, count: cython.int
+) -> cython.bint:
+    """Whether self-loops come last in their state, judged by the first that shows it."""
+    transitions = model.transitions.data()
+    for frame in range(1, count):
+        before, after = transitions + ids[frame - 1], transitions + ids[frame]
+        if before.state != after.state and (before.is_loop or after.is_loop):
+            return before.is_loop
+    return count > 0 and transitions[ids[count - 1]].is_loop and not transitions[ids[0]].is_loop
+
+
+def phone_lengths(model: TransitionModel, alignment: IntVector) -> IntVector:
+    """Each phone followed by its number of frames."""
+    ids = alignment.values.data()
+    count: cython.int = alignment.values.size()
+    model.check_ids(ids, count)
+    reorder = _is_reordered(model, ids, count)
+    pairs: IntVector = IntVector.__new__(IntVector)
+    frame: cython.int = 0
+    while frame < count:
+        length = min(model.phone_length(ids + frame, count - frame, reorder), count - frame)
+        pairs.values.push_back(model.transitions[ids[frame]].phone)
+        pairs.values.push_back(length)
+        frame += length
+    return pairs
+
+
+def phone_sequence(pairs: IntVector, per_frame: cython.bint) -> IntVector:
+    """From the result of `phone_lengths`."""
+    phones: IntVector = IntVector.__new__(IntVector)
+    for index in range(0, pairs.values.size(), 2):
+        repeats: cython.int = pairs.values[index + 1]
+        phones.values.resize(
+            phones.values.size() + (repeats if per_frame else 1), pairs.values[index]
+        )
+    return phones
+
+
+def write_phone_ctm(sink: Sink, key: bytes, pairs: IntVector, frame_shift: cython.float) -> None:
+    """From the result of `phone_lengths`. Start times add up in float32, as Kaldi's do."""
+    decimals: cython.int = 2 if cython.cast(cython.double, frame_shift) >= 0.01 else 3
+    start: cython.float = 0
+    for index in range(0, pairs.values.size(), 2):
+        duration: cython.float = frame_shift * pairs.values[index + 1]
+        write_ctm_line(sink, key, start, duration, pairs.values[index], decimals)
+        start += duration

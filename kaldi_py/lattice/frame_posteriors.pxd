@@ -1,0 +1,3 @@
+cdef struct Share:
+    int id
+    float weight
