@@ -42,8 +42,8 @@ def spoken_lattice(rng, reorder=True, cut_off=False):
     last = rng.randint(1, 6)
     lines, spare = [], last + 1
     for state in range(last):
-        for _ in range(rng.randint(1, 3)):
-            target = rng.randint(state + 1, min(state + 2, last))
+        for branch in range(rng.randint(1, 3)):
+            target = rng.randint(state + 1, min(state + 2, last)) if branch else state + 1
             word, phones = rng.choice(WORDS)
             ids = _speak(rng, phones, 4 * (target - state), reorder)
             if cut_off and target == last:
@@ -51,7 +51,7 @@ def spoken_lattice(rng, reorder=True, cut_off=False):
             split = rng.randint(0, len(ids))
             first, second = rng.choice([(word, 0), (0, word)])
             lines.append(f"{state} {spare} {first} {weight(ids[:split])}")
-            if target == last and not second:
+            if target == last and branch and not second:
                 lines.append(f"{spare} {weight(ids[split:])}")
             else:
                 lines.append(f"{spare} {target} {second} {weight(ids[split:])}")

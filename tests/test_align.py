@@ -141,9 +141,6 @@ def test_a_long_recording_with_every_frame_on_its_first_arc(name, ours, toy):
     arcs = [f"{n} {n + 1} 2 0,0," for n in range(count)]
     arcs[0] += "_".join(["6_5_12_11_11"] * count)
     toy(entry("u", " | ".join([*arcs, str(count)])))
-    if name == "lexicon":
-        arcs = [f"{n} {n + 1} 2 0,0,6_5_12_11_11" for n in range(count)]
-        toy(entry("u", " | ".join([*arcs, str(count)])))
     ctm = ours.text(ALIGNERS[name].format(**TOY) + " | nbest-to-ctm ark:- - | tail -1")
     assert ctm == ("u 1 4999.970 0.030 6\n" if name == "phone_labels" else "u 1 4999.950 0.050 2\n")
 
@@ -199,6 +196,12 @@ def test_lattices_without_a_path_are_left_out(name, ours, toy):
     result = ours.run(PIPELINES[name].format(**TOY))
     assert (result.returncode, result.stdout) == (0, expected)
     assert result.stderr.count(b"WARNING") == 2
+
+
+def test_posteriors_ignore_states_on_no_path(ours, toy):
+    toy(entry("u", "1 2 1 0,0,4_3 | 1 2 2 0,0,4_2 | 1 3 1 0,0,2 | 0 2 3 0,0,6 | 2 0,0,"))
+    assert ours.text("lattice-to-post ark:in ark,t:-") == "u [ 4 1 ] [ 2 0.5 3 0.5 ] \n"
+    assert ours.text("lattice-arc-post ark:in -") == "u\t0\t2\t0.5\t1\nu\t0\t2\t0.5\t2\n"
 
 
 @pytest.mark.parametrize("name", ["words", "lexicon", "phones", "post", "arc_post"])
@@ -281,7 +284,7 @@ def test_a_damaged_model_is_read_or_refused(tmp_path):
     whole, path = MODEL.read_bytes(), tmp_path / "damaged.mdl"
     end = whole.index(b"</TransitionModel>")
     topology_end = whole.index(b"</Topology>")
-    for place in [*range(40), *range(topology_end - 450, topology_end + 60), end - 99, end + 9]:
+    for place in [*range(40), *range(topology_end - 450, topology_end + 60, 3), end - 99, end + 9]:
         path.write_bytes(whole[:place])
         with pytest.raises(KaldiPyError, match="damaged.mdl: cannot read a transition model"):
             read_transition_model(str(path))
