@@ -40,7 +40,7 @@ def test_bad_options(options, status, ours):
     assert ours.run(f"lattice-scale {options} ark:- ark:-", A).returncode == status
 
 
-@pytest.mark.parametrize("tool", TOOLS)
+@pytest.mark.parametrize("tool", [tool for tool in TOOLS if tool != "fstproject"])
 def test_every_option_of_kaldis_is_known(tool, ours, recorded):
     def options(shell):
         text = shell.run(f"{tool} --help").stderr

@@ -5,7 +5,8 @@ Such a module has a docstring whose first line is its summary, `GROUP`, `EXAMPLE
     def run(lattice_rspecifier: str, words_wspecifier: str = "", *, beam: float = 10.0) -> int
 
 Its positionals, options, defaults and types are read from that signature. `OPTIONS` describes
-the options that `_SHARED_HELP` does not, under their Kaldi names.
+the options that `_SHARED_HELP` does not, under their Kaldi names. A stand-in for another program
+also has `hand_over(arguments)`, which runs first and may replace the process.
 """
 
 from __future__ import annotations
@@ -97,6 +98,8 @@ def run_tool(
 ) -> int:
     """In the `short_form` a missing output goes to stdout as text, in words if a table is given."""
     log.start(name)
+    if hasattr(module, "hand_over"):
+        module.hand_over(arguments)
     if asks_for_help(arguments):
         log.write(usage(name, module))
         return 0

@@ -1,6 +1,7 @@
 """Make the tools callable by their Kaldi names.
 
 Each name becomes a symbolic link to kaldi-py. A file that is not such a link is never replaced.
+The stand-in for fstproject is left out where OpenFst's own already serves the recipes.
 """
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ import shutil
 import sys
 import sysconfig
 
-from kaldi_py.cli import catalog
+from kaldi_py.cli import catalog, openfst
 from kaldi_py.errors import KaldiPyError
 
 GROUP = "Set-up"
@@ -37,11 +38,21 @@ def _is_ours(path: str) -> bool:
     return os.path.islink(path) and os.path.basename(os.readlink(path)) == _PROGRAM
 
 
+def _needs_fstproject(directory: str) -> bool:
+    path = os.path.join(directory, "fstproject")
+    if os.path.lexists(path):
+        return _is_ours(path)
+    found = openfst.find_fstproject()
+    return not (found and openfst.suits_recipes(found))
+
+
 def run(arguments: argparse.Namespace) -> int:
     program = _program()
     directory = arguments.directory or os.path.dirname(program)
     os.makedirs(directory, exist_ok=True)
     names = catalog.names("tools")
+    if not _needs_fstproject(directory):
+        names.remove("fstproject")
     taken = []
     for name in names:
         path = os.path.join(directory, name)

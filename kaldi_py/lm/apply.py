@@ -1,0 +1,159 @@
+"""Adds a model's costs to every path of a lattice, splitting states whose histories differ."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lattice.hashing import mix
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
+from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
+from cython.cimports.kaldi_py.lm.apply import Memo
+from cython.cimports.kaldi_py.lm.interner import Interner, pack
+from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk
+from cython.cimports.libc.math import INFINITY
+from cython.cimports.libcpp.algorithm import sort, unique
+from cython.cimports.libcpp.vector import vector
+
+from kaldi_py.errors import KaldiPyError
+
+MAX_ARCS = cython.declare(cython.size_t, 50_000_000)
+MEMO_BITS = cython.declare(cython.int, 11)
+
+
+@cython.final
+@cython.cclass
+class _Expansion:
+    """A copy is a lattice state in one context. Copies are numbered as they are found, and
+    become states of the result in the lattice's order, so that the result is sorted too."""
+
+    lattice: Lattice
+    model: NgramModel
+    scale: cython.double
+    result: Lattice
+    walk: Walk
+    copies: Interner
+    first_copy: vector[cython.int]
+    next_copy: vector[cython.int]
+    new_state: vector[cython.int]
+    memos: vector[Memo]
+    has_dead_end: cython.bint
+
+    def __init__(self, lattice: Lattice, model: NgramModel, scale: float) -> None:
+        self.lattice, self.model, self.scale = lattice, model, scale
+        self.result, self.walk, self.copies = Lattice(), Walk(), Interner()
+        self.first_copy.assign(lattice.num_states, -1)
+        self.memos.resize(1 << MEMO_BITS)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def advance(self, word: cython.int, step: cython.pointer[Step]) -> cython.int:
+        """Most look-ups repeat a recent one, for the same words at slightly other times."""
+        key = pack(step.context, word)
+        memo: cython.pointer[Memo] = self.memos.data() + (mix(0, key) >> 64 - MEMO_BITS)
+        if memo.key != key:
+            memo.key, memo.step = key, Step(step.context, 0)
+            self.model.advance(self.walk, word, cython.address(memo.step))
+        step.context = memo.step.context
+        step.cost += memo.step.cost
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def copy_of(self, state: cython.int, context: cython.int) -> cython.int:
+        key = pack(state, context)
+        copy = self.copies.add(cython.address(key), 1)
+        if cython.cast(cython.size_t, copy) == self.next_copy.size():
+            self.next_copy.push_back(self.first_copy[state])
+            self.new_state.push_back(-1)
+            self.first_copy[state] = copy
+        return copy
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def expand(self, state: cython.int, origin: Step) -> cython.int:
+        """Add a state for one copy. Its arcs lead to copies, not yet to states."""
+        source: cython.int = self.result.add_state()
+        num_arcs = self.result.arcs.size()
+        for index in range(self.lattice.first_arc[state], self.lattice.first_arc[state + 1]):
+            arc: Arc = self.lattice.arcs[index]
+            step: Step = origin
+            if arc.word:
+                self.advance(arc.word, cython.address(step))
+            if step.cost + arc.graph + arc.acoustic < INFINITY:
+                arc.graph += self.scale * step.cost
+                arc.target = self.copy_of(arc.target, step.context)
+                self.result.add_arc(source, arc)
+        if self.lattice.is_final(state):
+            self.model.end(self.walk, cython.address(origin))
+            if origin.cost < INFINITY:
+                arc = self.lattice.finals[state]
+                arc.graph += self.scale * origin.cost
+                self.result.finals[source] = arc
+        if self.result.arcs.size() == num_arcs and not self.result.is_final(source):
+            self.has_dead_end = True
+        if num_arcs > MAX_ARCS:
+            with cython.gil:
+                raise KaldiPyError("rescoring gives over 50 million arcs, the limit; prune first")
+        return source
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def run(self) -> cython.int:
+        step: Step = Step(0, 0)
+        self.model.begin(self.walk, cython.address(step))
+        if self.lattice.start < 0 or step.cost == INFINITY:
+            return 0
+        self.result.arcs.reserve(self.lattice.arcs.size())
+        self.copy_of(self.lattice.start, step.context)
+        for state in range(self.lattice.start, self.lattice.num_states):
+            copy: cython.int = self.first_copy[state]
+            while copy >= 0:
+                step.context = cython.cast(cython.int, self.copies.cells[copy])
+                source = self.expand(state, step)
+                self.new_state[copy] = source
+                step.cost = 0  # What the model charges for beginning falls on the start state.
+                copy = self.next_copy[copy]
+        for index in range(self.result.arcs.size()):
+            self.result.arcs[index].target = self.new_state[self.result.arcs[index].target]
+        self.result.start, self.result.compact = 0, self.lattice.compact
+        self.result.ids.assign(self.lattice.ids.begin(), self.lattice.ids.end())
+        self.result.finish()
+        return connect(self.result) if self.has_dead_end else 0
+
+
+def apply_model(lattice: Lattice, model: NgramModel, scale: float = 1.0) -> Lattice:
+    """The paths that the model accepts, with `scale` times its cost added to their graph cost.
+
+    Each path stays one path, so a deterministic lattice stays deterministic.
+    """
+    expansion: _Expansion = _Expansion(lattice, model, scale)
+    with cython.nogil:
+        lattice.check_costs()
+        require_sorted(lattice)
+        expansion.run()
+    return expansion.result
+
+
+def is_deterministic(lattice: Lattice) -> bool:
+    """Whether every arc has a word, and no two arcs of a state have the same."""
+    words = vector[cython.int]()
+    for state in range(lattice.num_states):
+        words.assign(1, 0)
+        for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+            words.push_back(lattice.arcs[index].word)
+        sort(words.begin(), words.end())
+        if unique(words.begin(), words.end()) != words.end():
+            return False
+    return True
+
+
+def count_lacking(lattice: Lattice, model: NgramModel) -> dict[int, int]:
+    """For each of the lattice's words that the model lacks, the number of its arcs."""
+    counts: dict[int, int] = {}
+    for arc in lattice.arcs:
+        if arc.word and not model.knows(arc.word):
+            counts[arc.word] = counts.get(arc.word, 0) + 1
+    return counts

@@ -1,0 +1,5 @@
+cdef struct Ngram:
+    int history
+    int word
+    float cost
+    float backoff

@@ -1,0 +1,15 @@
+cimport cython
+from libcpp.vector cimport vector
+
+@cython.final
+cdef class Interner:
+    cdef int count
+    cdef vector[long long] cells
+    cdef vector[Py_ssize_t] starts
+    cdef vector[int] slots
+
+    cdef Py_ssize_t slot(self, const long long* key, Py_ssize_t size) noexcept nogil
+    cdef int find(self, const long long* key, Py_ssize_t size) noexcept nogil
+    cdef int add(self, const long long* key, Py_ssize_t size) except -1 nogil
+
+cdef long long pack(int high, int low) noexcept nogil

@@ -1,0 +1,28 @@
+cimport cython
+from libcpp.vector cimport vector
+
+from kaldi_py.lm.interner cimport Interner
+
+cdef struct Step:
+    int context
+    double cost
+
+cdef struct Route:
+    int state
+    double cost
+
+@cython.final
+cdef class Walk:
+    cdef Interner contexts
+    cdef vector[long long] key
+    cdef vector[Route] routes
+    cdef vector[Route] pending
+
+cdef class NgramModel:
+    cdef public str name
+    cdef public int unknown
+
+    cdef int begin(self, Walk walk, Step* step) except -1 nogil
+    cdef int advance(self, Walk walk, int word, Step* step) except -1 nogil
+    cdef int end(self, Walk walk, Step* step) except -1 nogil
+    cdef bint knows(self, int word) noexcept nogil
