@@ -22,6 +22,7 @@ SCRIPTS = {
     "ctm_map": "lattice-to-ctm-conf --acoustic-scale=0.1 --decode-mbr=false {0} -",
     "ctm_given": "lattice-best-path --lm-scale=30 {0} ark,t:- | sed 2d > words;"
     " lattice-to-ctm-conf --acoustic-scale=0.1 --decode-mbr=false {0} ark:words -",
+    "margins": "lattice-confidence --acoustic-scale=0.1 {0} ark,t:- || echo failed",
     "ctm_times": "lattice-mbr-decode --lm-scale=9 {0} ark:words '' '' 'ark,t:|sed 3d > times';"
     " lattice-to-ctm-conf --acoustic-scale=0.1 {0} ark:words ark:times -",
 }
@@ -147,6 +148,13 @@ def test_no_path_gives_no_words_and_a_warning(case, ours):
 def test_unusable_lattices_are_refused(case, cause, ours):
     message = ours.error("lattice-to-ctm-conf ark:- -", entry("u", case).encode())
     assert "utterance u" in message and cause in message
+
+
+def test_margin_between_sentences_of_a_raw_lattice(ours):
+    script, lattices = "lattice-confidence {} ark:- ark,t:-", entry("u", "H") + entry("v", "F")
+    assert "same words" in ours.error(script.format(""), lattices.encode())
+    raw = script.format("--read-compact-lattice=false")
+    assert ours.text(raw, lattices.encode()) == "u 2 \nv 1e+10 \n"
 
 
 def test_the_ctm_is_not_a_table(ours):
