@@ -13,6 +13,7 @@ cdef struct Transition:
 cdef class TransitionModel:
     cdef readonly str name
     cdef readonly int num_ids
+    cdef readonly bint is_chain
     cdef vector[Transition] transitions
 
     cdef int check_ids(self, const int* ids, int count) except -1 nogil

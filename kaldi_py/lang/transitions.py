@@ -29,6 +29,7 @@ class TransitionModel:
     if TYPE_CHECKING:
         name: str
         num_ids: int
+        is_chain: bool
         transitions: Any
 
     def mismatch(self, cause: str) -> KaldiPyError:
@@ -135,9 +136,8 @@ def _read_text_topology(fields: FieldReader) -> dict[int, Hmm]:
     return topology
 
 
-def _read_states(fields: FieldReader, topology: dict[int, Hmm]) -> list[tuple[int, int]]:
+def _read_states(fields: FieldReader, topology: dict[int, Hmm], tag: str) -> list[tuple[int, int]]:
     """The phone and the HMM state of each of Kaldi's transition-states."""
-    tag = fields.expect("<Triples>", "<Tuples>")
     pdfs = 1 if tag == "<Triples>" else 2
     states = []
     for _ in range(fields.integer()):
@@ -154,7 +154,9 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
     fields.expect("<TransitionModel>")
     fields.expect("<Topology>")
     topology = _read_binary_topology(fields) if fields.binary else _read_text_topology(fields)
-    states = _read_states(fields, topology)
+    tag = fields.expect("<Triples>", "<Tuples>")
+    model.is_chain = tag == "<Tuples>"  # Only chain topologies give self-loops their own pdfs.
+    states = _read_states(fields, topology, tag)
     num_ids = sum([len(topology[phone][state]) for phone, state in states])
     fields.expect("<LogProbs>")
     if fields.skip_vector() != num_ids + 1:

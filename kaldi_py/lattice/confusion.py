@@ -166,6 +166,16 @@ class ConfusionNetwork:
             slots.weights.push_back(rival.posterior)
         return slots
 
+    def readings(self, slot: cython.int, least: cython.float = 0) -> list[tuple[int, float]]:
+        """One slot's words with their posteriors, likeliest first, down to `least`."""
+        self.rank()
+        indexes = range(self.first_rival.at(slot), self.first_rival.at(slot + 1))
+        return [
+            (self.rivals[index].word, self.rivals[index].posterior)
+            for index in indexes
+            if self.rivals[index].posterior >= least
+        ]
+
     def check_times(self) -> None:
         if not self.consistent_times:
             raise KaldiPyError(

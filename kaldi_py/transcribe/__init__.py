@@ -1,0 +1,1 @@
+"""Transcripts for people: words with their times, confidences and rivals."""
