@@ -1,3 +1,29 @@
 """Kaldi's scoring and lattice tools in Python."""
 
 __version__ = "0.1.0"
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kaldi_py.api.error_rates import wer as wer
+    from kaldi_py.errors import KaldiPyError as KaldiPyError
+    from kaldi_py.scoring.error_rate import ErrorRate as ErrorRate
+
+# Each name is imported on first use, since every tool's start-up passes through here.
+_MODULE_OF = {
+    "ErrorRate": "scoring.error_rate",
+    "KaldiPyError": "errors",
+    "wer": "api.error_rates",
+}
+__all__ = list(_MODULE_OF)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module 'kaldi_py' has no attribute '{name}'")
+    from importlib import import_module
+
+    return getattr(import_module(f"kaldi_py.{_MODULE_OF[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

@@ -7,9 +7,24 @@ import argparse
 from kaldi_py.scoring.alignment import MODES
 from kaldi_py.scoring.text_formats import FORMATS, read_replacements
 from kaldi_py.scoring.text_rules import NUMBER_LANGUAGES, UNITS, TextRules
+from kaldi_py.table.outputs import print_text
 
 
-def add_text_options(parser: argparse.ArgumentParser) -> None:
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--json", action="store_true", help="print everything as data")
+    parser.add_argument(
+        "--color", choices=["auto", "always", "never"], default="auto", help="of the alignments"
+    )
+
+
+def print_json(data: object) -> None:
+    import json
+
+    text = json.dumps(data, ensure_ascii=False, allow_nan=False) + "\n"
+    print_text(text.encode(errors="backslashreplace"))
+
+
+def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None:
     """Leaves `format`, `encoding` and `mode` in the arguments, and what `text_rules` reads."""
     add = parser.add_argument_group("reading and counting").add_argument
     add(
@@ -28,8 +43,8 @@ def add_text_options(parser: argparse.ArgumentParser) -> None:
     add(
         "--mode",
         choices=MODES,
-        default="all",
-        help="a missing hypothesis is an error, is left out, or counts as deletions (default: all)",
+        default=mode,
+        help=f"a missing hypothesis is an error, left out, or deletions (default: {mode})",
     )
     add("--sclite", action="store_true", help="sclite's costs and { a / b }; implies --ignore-case")
 

@@ -48,7 +48,8 @@ class Alignment:
     """The scored utterances, in reference order, and their total `counts`.
 
     For a missing hypothesis, `mode` is as in compute-wer. `gaps_first` splits the errors as
-    compute-wer does, and otherwise as align-text does; the total is the same.
+    compute-wer does, and otherwise as align-text does; the total is the same. `steps` takes
+    the place of aligning: the letters of each reference utterance.
     """
 
     if TYPE_CHECKING:
@@ -61,6 +62,7 @@ class Alignment:
         hypothesis: Transcripts,
         mode: str = "present",
         gaps_first: cython.bint = True,
+        steps: list[bytes] | None = None,
     ) -> None:
         check_mode(mode)
         if reference.vocabulary is not hypothesis.vocabulary:
@@ -68,9 +70,11 @@ class Alignment:
         self.reference, self.hypothesis = reference, hypothesis
         aligner: Aligner = Aligner(reference.vocabulary.size, gaps_first)
         keep_missing: cython.bint = mode == "all"
+        given: vector[vector[cython.char]] = steps or []
         total: Pairing = Pairing(0, 0, 0, 0, 0, 0, 0)
         missing: cython.int = 0
         wrong: cython.int = 0
+        errors: cython.int
         with cython.nogil:
             self.pairings.reserve(reference.utterances.size())
             for index in range(cython.cast(cython.int, reference.utterances.size())):
@@ -78,12 +82,18 @@ class Alignment:
                 missing += other < 0
                 if other < 0 and not keep_missing:
                     continue
-                errors = aligner.align(
-                    reference.words_of(index),
-                    reference.utterances[index].num_words,
-                    hypothesis.words_of(other) if other >= 0 else reference.words_of(index),
-                    hypothesis.utterances[other].num_words if other >= 0 else 0,
-                )
+                if given.empty():
+                    errors = aligner.align(
+                        reference.words_of(index),
+                        reference.utterances[index].num_words,
+                        hypothesis.words_of(other) if other >= 0 else reference.words_of(index),
+                        hypothesis.utterances[other].num_words if other >= 0 else 0,
+                    )
+                else:
+                    aligner.steps.swap(given[index])
+                    errors = 0
+                    for letter in aligner.steps:
+                        errors += letter != ord("C")
                 pairing: Pairing = Pairing(index, other, self.steps.size(), 0, 0, 0, 0)
                 pairing.num_steps = aligner.steps.size()
                 self.steps.insert(self.steps.end(), aligner.steps.begin(), aligner.steps.end())

@@ -3,21 +3,31 @@
 from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.scoring import sclite
 from kaldi_py.scoring.alignment import Alignment
 from kaldi_py.scoring.text_rules import TextRules
 from kaldi_py.scoring.transcripts import Transcripts
+
+
+class NoWordsError(KaldiPyError):
+    pass
 
 
 def align_texts(
     reference: Transcripts, hypothesis: Transcripts, rules: TextRules, mode: str = "all"
 ) -> Alignment:
     """The hypotheses were read `like` the reference. The result holds the normalised units."""
-    pair = reference, hypothesis
+    steps = None
+    if rules.sclite:
+        reference = sclite.with_marks(reference)
+        hypothesis = sclite.with_marks(hypothesis, reference)
     if rules.unit != "word" or rules.normalisation():
         from kaldi_py.scoring.normalise import normalised
 
-        pair = normalised(pair, rules)
-    alignment = Alignment(*pair, mode)
+        reference, hypothesis = normalised((reference, hypothesis), rules)
+    if rules.sclite:
+        reference, steps = sclite.best_readings(reference, hypothesis)
+    alignment = Alignment(reference, hypothesis, mode, steps=steps)
     if not alignment.counts.words:
-        raise KaldiPyError(f"{reference.name} has no words to score, so there is no rate")
+        raise NoWordsError(f"{reference.name} has no words to score, so there is no rate")
     return alignment

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from typing import Any
 
 from kaldi_py.scoring.alignment import Alignment
 from kaldi_py.scoring.counts import percent
-from kaldi_py.scoring.text_alignment import align_texts
+from kaldi_py.scoring.text_alignment import NoWordsError, align_texts
 from kaldi_py.scoring.text_rules import TextRules
 from kaldi_py.scoring.transcripts import Transcripts
 from kaldi_py.scoring.units import script_of
@@ -16,7 +17,7 @@ from kaldi_py.table.text import is_utf8
 # Shares of all errors: for causes to be reported together, and for one to be named among them.
 _MUCH = 0.2
 _SOME = 0.03
-_RULE_OF_CAUSE = {"case": "ignore_case", "punctuation": "ignore_punctuation", "width": "nfkc"}
+RULE_OF_CAUSE = {"case": "ignore_case", "punctuation": "ignore_punctuation", "width": "nfkc"}
 _ERROR_RUN = re.compile("[SID]{2,}")
 
 
@@ -37,6 +38,9 @@ class TextCause:
     def percent(self) -> float:
         return percent(self.errors, self.words)
 
+    def as_dict(self) -> dict[str, Any]:
+        return vars(self) | {"percent": self.percent, "rules": self.rules.as_dict()}
+
 
 def text_cause(
     reference: Transcripts,
@@ -51,13 +55,18 @@ def text_cause(
         return None
 
     def relaxed(causes: list[str]) -> TextRules:
-        return replace(rules, **{_RULE_OF_CAUSE[cause]: True for cause in causes})  # type: ignore[arg-type]
+        return replace(rules, **{RULE_OF_CAUSE[cause]: True for cause in causes})  # type: ignore[arg-type]
 
     def aligned(causes: list[str]) -> Alignment:
-        return align_texts(reference, hypothesis, relaxed(causes), mode) if causes else alignment
+        try:
+            return (
+                align_texts(reference, hypothesis, relaxed(causes), mode) if causes else alignment
+            )
+        except NoWordsError:
+            return alignment
 
     # One cause can hide another, as in `Yes.` for `yes`. So start from all, and drop the idle.
-    causes = [cause for cause, rule in _RULE_OF_CAUSE.items() if not getattr(rules, rule)]
+    causes = [cause for cause, rule in RULE_OF_CAUSE.items() if not getattr(rules, rule)]
     best = aligned(causes)
     if best.counts.errors > (1 - _MUCH) * errors:
         causes, best = [], alignment

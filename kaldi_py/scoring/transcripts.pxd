@@ -20,8 +20,10 @@ cdef class Transcripts:
     cdef vector[Utterance] utterances
     cdef vector[int] words
     cdef vector[int] index_of_key
+    cdef bint numbered
 
     cdef int parse(self, const char* text, int size, Transcripts like, const char* like_text) except -1 nogil
+    cdef int key_of_number(self, int number) except -1 nogil
     cdef int split(self, const char* cursor, Utterance* utterance) except -1 nogil
     cdef int add(self, Utterance utterance) except -1 nogil
     cdef int find(self, int key) noexcept nogil

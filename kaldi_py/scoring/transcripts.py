@@ -7,6 +7,7 @@ from cython.cimports.kaldi_py.scoring.transcripts import Utterance
 from cython.cimports.kaldi_py.scoring.vocabulary import Vocabulary
 from cython.cimports.kaldi_py.table.sink import Sink
 from cython.cimports.libc.string import memchr, memcmp
+from cython.cimports.libcpp.string import to_string
 
 from kaldi_py.errors import KaldiPyError
 
@@ -38,9 +39,14 @@ class Transcripts:
         vocabulary: Vocabulary
         key_vocabulary: Vocabulary
 
-    def __init__(self, text: bytes, name: str, like: Transcripts | None = None) -> None:
-        """`like` lends its vocabularies, and the words of each line that is the same in both."""
-        self.name = name
+    def __init__(
+        self, text: bytes, name: str, like: Transcripts | None = None, numbered: cython.bint = False
+    ) -> None:
+        """`like` lends its vocabularies, and the words of each line that is the same in both.
+
+        `numbered` lines hold only words, and get the keys 0, 1, 2...; so must those of `like`.
+        """
+        self.name, self.numbered = name, numbered
         self.text = text if text.endswith(b"\n") else text + b"\n"
         if len(text) > 2_000_000_000:
             raise KaldiPyError(f"{name}: the text is over the limit of 2 GB")
@@ -89,11 +95,22 @@ class Transcripts:
                 known = like.words_of(index)
                 self.words.insert(self.words.end(), known, known + utterance.num_words)
             else:
+                if self.numbered:
+                    utterance.key = self.key_of_number(index)
                 self.split(text + start, cython.address(utterance))
             if utterance.key >= 0:
                 self.add(utterance)
             start += utterance.text_length + 1
         return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def key_of_number(self, number: cython.int) -> cython.int:
+        if number < self.key_vocabulary.size:
+            return number
+        digits = to_string(number)
+        return self.key_vocabulary.intern(digits.data(), digits.size())
 
     @cython.cfunc
     @cython.nogil
@@ -159,6 +176,10 @@ class Transcripts:
     def tokens(self, index: cython.int) -> list[bytes]:
         count = self.utterances.at(index).num_words
         return [self.vocabulary.spelling(self.words_of(index)[n]) for n in range(count)]
+
+    def line(self, index: cython.int) -> bytes:
+        key = self.key_vocabulary.spelling(self.utterances.at(index).key)
+        return b" ".join([key, *self.tokens(index)])
 
     def absent_from(self, other: Transcripts) -> list[int]:
         """The indexes of the utterances that the other set lacks."""
