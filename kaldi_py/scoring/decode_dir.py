@@ -89,3 +89,14 @@ def stored_rates(decode: str, measure: str = "wer") -> dict[Cell, float]:
                 if fields[0] == "%WER" and fields[1:] and fields[1].replace(".", "", 1).isdecimal():
                     rates[cell] = float(fields[1])
     return dict(sorted(rates.items(), key=lambda item: (item[0].penalty, item[0].lm_weight)))
+
+
+def graph_beside(decode: str) -> str | None:
+    """The decode itself if it has a words.txt; else `exp/tri1/graph*`, if there is just one."""
+    import glob
+
+    if os.path.isfile(f"{decode}/words.txt"):
+        return decode
+    system = glob.escape(os.path.normpath(f"{decode}/.."))
+    tables = glob.glob(f"{system}/graph*/words.txt")
+    return os.path.dirname(tables[0]) if len(tables) == 1 else None
