@@ -10,8 +10,8 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.lattice.epsilons import remove_epsilons
-from cython.cimports.kaldi_py.lattice.hashing import hash_ids, mix
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
+from cython.cimports.kaldi_py.lattice.matching import hash_ids, mix
 from cython.cimports.kaldi_py.lattice.order import depth_first, require_sorted
 from cython.cimports.kaldi_py.lattice.recut import (
     NEW_PHONE,

@@ -8,11 +8,16 @@ which points at one input arc's ids and back at the link before.
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.hashing import cost_cell, hash_ids, mix
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
+from cython.cimports.kaldi_py.lattice.matching import (
+    common_length,
+    cost_cell,
+    costs_match,
+    hash_ids,
+    mix,
+)
 from cython.cimports.kaldi_py.lattice.subsets import Link, Member
 from cython.cimports.kaldi_py.lattice.weights import is_cheaper
-from cython.cimports.libc.math import fabs
 from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.libcpp.vector import vector
 
@@ -110,7 +115,7 @@ class Subsets:
         self.spell(other, cython.address(self.scratch))
         ours = self.scratch.data()
         theirs = ours + one.length
-        same = _common_length(ours, theirs, one.length)
+        same = common_length(ours, theirs, one.length)
         return same < one.length and ours[same] > theirs[same]
 
     @cython.cfunc
@@ -130,7 +135,7 @@ class Subsets:
                 arc.graph, arc.acoustic = member.graph, member.acoustic
             self.spell(member, cython.address(self.spelled))
             own = self.spelled.data() + self.spelled.size() - member.length
-            self.shared = _common_length(self.spelled.data(), own, min(self.shared, member.length))
+            self.shared = common_length(self.spelled.data(), own, min(self.shared, member.length))
         for index in range(count):
             draft[index].graph -= arc.graph
             draft[index].acoustic -= arc.acoustic
@@ -210,7 +215,7 @@ class Subsets:
             old = self.members.data() + self.first_member[subset] + index
             if new.state != old.state or new.length != old.length:
                 return False
-            if max(fabs(new.graph - old.graph), fabs(new.acoustic - old.acoustic)) > self.delta:
+            if not costs_match(new.graph - old.graph, new.acoustic - old.acoustic, self.delta):
                 return False
             self.scratch.clear()
             self.spell(old, cython.address(self.scratch))
@@ -249,16 +254,3 @@ class Subsets:
                 draft[index].link = new_place[draft[index].link]
         self.links.resize(self.kept_links)
         return 0
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _common_length(
-    one: cython.p_const_int, other: cython.p_const_int, limit: cython.int
-) -> cython.int:
-    length: cython.int = 0
-    while length < limit and one[length] == other[length]:
-        length += 1
-    return length

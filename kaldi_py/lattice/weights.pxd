@@ -12,3 +12,5 @@ cpdef float inverse_scale(float inv_acoustic_scale) noexcept nogil
 cdef bint is_cheaper(
     float graph, float acoustic, float other_graph, float other_acoustic
 ) noexcept nogil
+cpdef int add_to_finals(Lattice lattice, float cost) noexcept nogil
+cpdef int remove_ids(Lattice lattice) noexcept nogil

@@ -80,3 +80,27 @@ def is_cheaper(
     total: cython.float = graph + acoustic
     other_total: cython.float = other_graph + other_acoustic
     return total < other_total or (total == other_total and graph < other_graph)
+
+
+@cython.ccall
+@cython.nogil
+@cython.exceptval(check=False)
+def add_to_finals(lattice: Lattice, cost: cython.float) -> cython.int:
+    """Add to the graph cost of every path."""
+    for state in range(lattice.num_states):
+        lattice.finals[state].graph += cost
+    return 0
+
+
+@cython.ccall
+@cython.nogil
+@cython.exceptval(check=False)
+def remove_ids(lattice: Lattice) -> cython.int:
+    """Drop the alignments, and with them all times."""
+    for index in range(lattice.arcs.size()):
+        lattice.arcs[index].ids_start = lattice.arcs[index].ids_count = 0
+    for state in range(lattice.num_states):
+        lattice.finals[state].ids_start = lattice.finals[state].ids_count = 0
+    lattice.ids.clear()
+    lattice.marked_sorted &= lattice.arcs.empty()
+    return 0

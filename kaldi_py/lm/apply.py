@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.hashing import mix
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
+from cython.cimports.kaldi_py.lattice.matching import mix
 from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
 from cython.cimports.kaldi_py.lm.apply import Memo
 from cython.cimports.kaldi_py.lm.interner import Interner, pack

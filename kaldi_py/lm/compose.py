@@ -30,9 +30,11 @@ class Transducer:
     acoustic: vector[cython.float]
     final_acoustic: vector[cython.float]
 
-    def __init__(self, operand: Fst | Lattice, phi: int = -1, rho: int = -1) -> None:
+    def __init__(
+        self, operand: Fst | Lattice, phi: int = -1, rho: int = -1, by_words: bool = False
+    ) -> None:
         if isinstance(operand, Lattice):
-            self.take_lattice(to_frames(operand))
+            self.take_lattice(operand if by_words else to_frames(operand), by_words)
         else:
             self.fst = operand
             self.fst.sort()
@@ -40,8 +42,8 @@ class Transducer:
         self.is_acceptor = self.fst.is_grammar() and not self.fst.silent_inputs()
 
     @cython.cfunc
-    def take_lattice(self, frames: Lattice) -> None:
-        """It reads its transition-ids and writes its words."""
+    def take_lattice(self, frames: Lattice, by_words: cython.bint) -> None:
+        """It writes its words, and reads its transition-ids unless `by_words`."""
         frames.check_costs()
         fst = self.fst = Fst()
         fst.start = frames.start
@@ -51,7 +53,9 @@ class Transducer:
             for index in range(frames.first_arc[state], frames.first_arc[state + 1]):
                 arc: Arc = frames.arcs[index]
                 label: cython.int = 0
-                if arc.ids_count:
+                if by_words:
+                    label = arc.word
+                elif arc.ids_count:
                     label = frames.ids[arc.ids_start]
                 # The arc's index stands in for its target until the arcs are sorted.
                 fst.arcs.push_back(FstArc(label, arc.word, arc.graph, index))

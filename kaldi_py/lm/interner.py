@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.hashing import mix
+from cython.cimports.kaldi_py.lattice.matching import mix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -169,3 +169,24 @@ class TableLookup:
             while error_type is None and self._read_next():
                 self._held.clear()
             self._entries.close()
+
+
+class ExhaustiveLookup(TableLookup):
+    """Hands out every entry once: by key, and then the others through `rest`."""
+
+    def __init__(self, rspecifier: str, read_value: Callable[[Source], Any]) -> None:
+        super().__init__(rspecifier, read_value, release=True)
+        self._specifier.called_sorted = False  # It would drop the entries that are passed over.
+
+    def get(self, key: str) -> Any:
+        value = super().get(key)
+        if self._places:
+            self._places.pop(key, None)
+        return value
+
+    def rest(self) -> Generator[tuple[str, Any]]:
+        for key in list(self._places or self._held):
+            if (value := self.get(key)) is not None:
+                yield key, value
+        while self._places is None and self._read_next():
+            yield self._held.popitem()

@@ -1,4 +1,4 @@
-"""Hash codes for finding states that can be merged."""
+"""Hashing and comparing costs and transition-ids, to find states that can be merged."""
 
 from __future__ import annotations
 
@@ -36,3 +36,26 @@ def cost_cell(graph: cython.float, acoustic: cython.float, delta: cython.float) 
     """
     cell = (graph + 0.7371 * acoustic) / (0.1237 + 253 * delta) + 0.5
     return cython.cast(cython.longlong, fmin(fmax(cell + 1e9, 0), 1e18))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def costs_match(
+    graph_gap: cython.float, acoustic_gap: cython.float, delta: cython.float
+) -> cython.bint:
+    """Kaldi compares only the totals, and so can give a path another's split of its cost."""
+    return -delta <= graph_gap <= delta and -delta <= acoustic_gap <= delta
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def common_length(
+    one: cython.p_const_int, other: cython.p_const_int, limit: cython.int
+) -> cython.int:
+    """How many of their first `limit` ids two strings share."""
+    length: cython.int = 0
+    while length < limit and one[length] == other[length]:
+        length += 1
+    return length

@@ -1,0 +1,50 @@
+"""Merge lattice archives into one, keeping every utterance that any of them has.
+
+An utterance gets the best path of each word sequence in any of its lattices. Each argument is a
+Kaldi specifier or the name of an archive. To replace an existing file, give it as ark:FILE.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_groups import groups_of_all, map_groups, warn_repeats
+from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.merging import merge
+from kaldi_py.table.specifier import is_specifier
+
+GROUP = "Working with decodes"
+EXAMPLE = "kaldi-py merge tri1/lat.1.gz tri2/lat.1.gz merged.gz"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("first", metavar="A", help="lattices to read")
+    parser.add_argument("others", metavar="B", nargs="+", help="more lattices to read")
+    parser.add_argument("output", metavar="OUT", help="where to write")
+
+
+def _specifier(name: str) -> str:
+    return name if is_specifier(name) else f"ark:{name}"
+
+
+def run(arguments: argparse.Namespace) -> int:
+    output = arguments.output
+    # `merge lat.*.gz` with the output forgotten would otherwise destroy the last input.
+    if not is_specifier(output) and os.path.isfile(output):
+        raise KaldiPyError(f"the output {output} exists; to replace it, write ark:{output}")
+    inputs = [_specifier(name) for name in (arguments.first, *arguments.others)]
+    done = partial = 0
+    with lattice_writer(_specifier(output)) as writer:
+        for key, missing, (merged, distinct) in map_groups(inputs, merge, groups_of_all, True):
+            if not distinct:
+                warn_repeats(key)
+            writer.write(key, merged)
+            done += 1
+            partial += bool(missing)
+        if not done:
+            raise KaldiPyError("the archives hold no lattices")
+    log.write(f"Merged {done} utterances; {partial} were not in all {len(inputs)} archives.\n")
+    return 0

@@ -1,0 +1,16 @@
+"""Remove the transition-ids, keeping words and costs."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import rewrite_lattices
+from kaldi_py.lattice.weights import remove_ids
+
+GROUP = "Kaldi tools: size and shape"
+EXAMPLE = "lattice-rmali ark:lat.1.gz ark:words.lats"
+
+
+def run(lattice_rspecifier: str, lattice_wspecifier: str) -> int:
+    done = rewrite_lattices(lattice_rspecifier, lattice_wspecifier, remove_ids)
+    log.info(f"Done removing alignments from {done} lattices.")
+    return 0 if done else 1
