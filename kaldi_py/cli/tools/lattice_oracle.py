@@ -6,6 +6,7 @@ from kaldi_py import log
 from kaldi_py.cli.lattice_io import lattice_writer, words_logger, words_writer
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lattice.codec import read_lattice, read_lattice_without_ids
+from kaldi_py.lattice.forms import to_compact, to_frames
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.oracle import find_oracle
 from kaldi_py.table.int_vector import IntVector, read_int_vector, write_int
@@ -56,7 +57,8 @@ def _summary(words: int, insertions: int, deletions: int, substitutions: int) ->
 def _cheapest_path(lattice: Lattice, words: list[int], wildcards: set[int]) -> Lattice:
     from kaldi_py.lattice.word_match import match_words
 
-    return match_words(lattice, words, wildcards)[1].linear(0)
+    # Kaldi's trip through the frame form moves the ids of final weights onto arcs.
+    return match_words(to_compact(to_frames(lattice)), words, wildcards)[1].linear(0)
 
 
 def run(

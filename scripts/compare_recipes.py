@@ -1,0 +1,111 @@
+#!/usr/bin/env python3
+"""Run Kaldi's scoring scripts on its own binaries and on ours alone, and compare the results.
+
+Each runs unchanged on the demo's decodes. The output is a Markdown table. The status is 1 if a
+script that works on Kaldi's binaries fails on ours or leaves other files.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from recipes import scan
+from recipes.checks import Check, all_checks
+from recipes.tree import Tree, result_files
+
+ROOT = Path(__file__).resolve().parent.parent
+SAME = "Same files"
+NOT_RUN = "Does not run on the demo, even with Kaldi"
+
+
+def link_our_tools(directory: Path) -> set[str]:
+    program = Path(sys.executable).with_name("kaldi-py")
+    subprocess.run([program, "link", directory], check=True, capture_output=True)
+    return set(os.listdir(directory))
+
+
+def attempt(check: Check, tree: Tree, verbose: bool) -> dict[str, bytes] | None:
+    """The files that the check makes or changes, or None if it fails or scores nothing."""
+    recipe = tree.lay_out(check.recipe)
+    before = result_files(recipe, check)
+    run = tree.run(check.command, recipe)
+    after = result_files(recipe, check)
+    results = {name: content for name, content in after.items() if before.get(name) != content}
+    if not run.returncode and re.search(check.evidence.encode(), b"".join(results.values())):
+        return results
+    if verbose:
+        print(f"{recipe}: status {run.returncode}\n{run.stdout[-2000:]}", file=sys.stderr)
+    return None
+
+
+def compare(check: Check, kaldi: Tree, ours: Tree, verbose: bool) -> tuple[str, int]:
+    """The verdict, and how many files it rests on."""
+    expected = attempt(check, kaldi, verbose)
+    if expected is None:
+        return NOT_RUN, 0
+    found = attempt(check, ours, verbose)
+    if found is None:
+        return "FAILS on ours", 0
+    names = sorted(expected.keys() | found.keys())
+    if different := [name for name in names if expected.get(name) != found.get(name)]:
+        return f"DIFFERS in {len(different)}, first `{different[0]}`", len(names)
+    return SAME, len(names)
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("source", type=Path, help="Kaldi's source tree, which need not be built")
+    parser.add_argument("pattern", nargs="?", default="", help="only checks whose name matches")
+    default_bin = os.environ.get("KALDI_BIN") or ROOT / ".kaldi/bin"
+    parser.add_argument("--kaldi-bin", type=Path, default=default_bin, help="the real binaries")
+    parser.add_argument("--sctk", type=Path, default="/usr/lib/sctk/bin", help="holds sclite")
+    parser.add_argument("--scan", action="store_true", help="only list what each script calls")
+    parser.add_argument("--keep", type=Path, help="work in this new directory, and show failures")
+    arguments = parser.parse_intermixed_args()
+    if not (arguments.source / "egs/wsj/s5/steps").is_dir():
+        parser.error(f"{arguments.source} is not a Kaldi source tree")
+    if not (arguments.scan or shutil.which("lattice-copy", path=arguments.kaldi_bin)):
+        parser.error(f"no Kaldi in {arguments.kaldi_bin}; give --kaldi-bin")
+    if arguments.keep and arguments.keep.exists():
+        parser.error(f"{arguments.keep} exists already")
+    return arguments
+
+
+def report(checks: list[Check], arguments: argparse.Namespace, scratch: Path) -> bool:
+    """Print a row for each check. False if one shows a difference."""
+    source = arguments.source.resolve()
+    known, provided = scan.binaries(source), link_our_tools(scratch / "bin")
+    kaldi, ours = (Tree(scratch / n, source, arguments.sctk.resolve()) for n in ("kaldi", "ours"))
+    kaldi.build(arguments.kaldi_bin.resolve())
+    ours.path.insert(0, str(scratch / "bin"))
+    agreed = True
+    print(f"| Script or recipe | {'Calls' if arguments.scan else 'Result'} | Not provided |")
+    print("|---|---|---|")
+    for check in checks:
+        called = scan.called_binaries(check.command, source / "egs" / check.recipe, known)
+        if arguments.scan:
+            shown = " ".join(sorted(called))
+        else:
+            verdict, count = compare(check, kaldi, ours, verbose=bool(arguments.keep))
+            agreed &= verdict in (SAME, NOT_RUN)
+            shown = f"{verdict} ({count})" if verdict == SAME else verdict
+        print(f"| {check.name} | {shown} | {' '.join(sorted(called - provided))} |", flush=True)
+    return agreed
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    checks = [c for c in all_checks(arguments.source) if re.search(arguments.pattern, c.name)]
+    if not checks:
+        sys.exit(f"no check matches '{arguments.pattern}'")
+    with tempfile.TemporaryDirectory() as temporary:
+        return 0 if report(checks, arguments, Path(arguments.keep or temporary).resolve()) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,75 @@
+"""What is run in each recipe. To cover a script that needs more than the usual, add it here."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+DATA, GRAPH = "data/test", "exp/tri1/graph"
+DECODE, OTHER_DECODE = "exp/tri1/decode_test", "exp/tri2/decode_test"
+PLACES = f"{DATA} {GRAPH} {DECODE}"
+# Two LM weights exercise as much of a script as its default eleven do.
+GRID = "--min-lmwt 11 --max-lmwt 12"
+SCORE = f"local/score.sh {GRID} {PLACES}"
+SHARED_WER = f"steps/scoring/score_kaldi_wer.sh {GRID}"
+
+
+@dataclass(frozen=True)
+class Check:
+    """Bash, run in a copy of `egs/RECIPE` that holds the demo's data and decodes."""
+
+    name: str
+    command: str
+    recipe: str = "wsj/s5"
+    # A result file must match this, or two runs that scored nothing would agree.
+    evidence: str = r"%WER \d|Sum/Avg *\| *[1-9]"
+    # Logs are not compared, except these.
+    result_logs: tuple[str, ...] = ()
+
+
+SHARED_SCRIPTS = [
+    Check("score_kaldi_wer.sh", f"steps/scoring/score_kaldi_wer.sh {PLACES}"),
+    Check("score_kaldi_wer.sh, MBR", f"{SHARED_WER} --decode-mbr true {PLACES}"),
+    Check("score_kaldi_cer.sh", f"steps/scoring/score_kaldi_cer.sh {GRID} {PLACES}"),
+    Check(
+        "score_kaldi_compare.sh",
+        f"{SHARED_WER} {PLACES}; {SHARED_WER} {DATA} {GRAPH} {OTHER_DECODE}; "
+        f"steps/scoring/score_kaldi_compare.sh {{{DECODE},{OTHER_DECODE}}}/scoring_kaldi exp/both",
+        evidence="Probability of Set2",
+    ),
+    Check(
+        "oracle_wer.sh",
+        f"steps/oracle_wer.sh {PLACES}; "
+        f"steps/oracle_wer.sh --beam 3 --wildcard-symbols 1:2 {PLACES}",
+        evidence=r"\d% \[ \d+ / [1-9]",
+    ),
+    Check(
+        "decode_combine.sh",
+        f"steps/decode_combine.sh {PLACES} {OTHER_DECODE} exp/tri1/decode_both",
+    ),
+    Check(
+        "analyze_lats.sh",
+        f"steps/diagnostic/analyze_lats.sh {GRAPH} {DECODE}",
+        evidence="Overall, lattice depth",
+        result_logs=("analyze_alignments.log", "analyze_lattice_depth_stats.log"),
+    ),
+]
+
+ACRONYMS = "mkdir -p data/local/dict{,_nosp}; touch data/local/dict{,_nosp}/acronyms.map"
+# What to run in the recipes where SCORE will not do, by a pattern for the recipe's name.
+COMMANDS = {
+    "(ami|icsi)/.*": f"ln -s . data/ihm; {SCORE.replace('data/', 'data/ihm/')}",
+    "chime1/s5": f"local/score.sh {PLACES}",
+    "(fisher_swbd|multi_en)/s5|swbd/s5c": f"{ACRONYMS}; {SCORE}",
+    "vystadial_(cz|en)/s5": f"local/score.sh --min-lmw 11 --max-lmw 12 {PLACES}",
+}
+
+
+def _recipe_check(recipe: str) -> Check:
+    special = (command for pattern, command in COMMANDS.items() if re.fullmatch(pattern, recipe))
+    return Check(recipe, next(special, SCORE), recipe)
+
+
+def all_checks(source: Path) -> list[Check]:
+    scripts = sorted(source.glob("egs/*/s5*/local/score.sh"))
+    recipes = [script.parent.parent.relative_to(source / "egs").as_posix() for script in scripts]
+    return SHARED_SCRIPTS + [_recipe_check(recipe) for recipe in recipes]
