@@ -70,12 +70,16 @@ def _serve(tasks: SimpleQueue[Task | None]) -> None:
 
 
 def ordered_map(
-    function: Callable[[Item], Result], items: Iterable[Item], threads: int = 0
+    function: Callable[[Item], Result],
+    items: Iterable[Item],
+    threads: int = 0,
+    is_quick: Callable[[Item], bool] = lambda item: False,
 ) -> Iterator[Result]:
     """`map` on several threads, all usable cores by default.
 
     Items are drawn in the calling thread, a few ahead of the results. An error surfaces where
-    plain `map` would raise it, after the results before it.
+    plain `map` would raise it, after the results before it. An item that `is_quick` is not worth
+    handing over, and is done in the calling thread.
     """
     threads = threads or usable_cores()
     if threads == 1:
@@ -89,15 +93,23 @@ def ordered_map(
     try:
         while True:
             try:
-                pending.append(Task(function, next(remaining)))
+                item = next(remaining)
             except StopIteration:
                 break
             except Exception as error:
                 failure = error
                 break
-            queue.put(pending[-1])
-            if len(workers) < min(threads, len(pending)):
-                workers.append(Task(_serve, queue).start())
+            quick = is_quick(item)
+            if quick and not pending:
+                yield function(item)
+                continue
+            pending.append(Task(function, item))
+            if quick:
+                pending[-1].run()
+            else:
+                queue.put(pending[-1])
+                if len(workers) < min(threads, len(pending)):
+                    workers.append(Task(_serve, queue).start())
             while pending and (len(pending) > 3 * threads or pending[0].done()):
                 yield pending.pop(0).result()
         while pending:

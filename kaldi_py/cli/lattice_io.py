@@ -22,6 +22,9 @@ if TYPE_CHECKING:
 
     Result = TypeVar("Result")
 
+# Work on a lattice with fewer arcs takes less time than passing it to another thread.
+THIN_ARCS = 100
+
 _shown_words: SymbolTable | None = None
 
 
@@ -100,7 +103,7 @@ def map_lattices(
         return map(located_work, entries)
     from kaldi_py.parallel import ordered_map
 
-    return ordered_map(located_work, entries)
+    return ordered_map(located_work, entries, is_quick=lambda entry: entry[1].num_arcs < THIN_ARCS)
 
 
 def rewrite_lattices(

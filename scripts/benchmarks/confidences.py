@@ -1,6 +1,6 @@
 """Minimum Bayes risk decoding, confidences and transcripts."""
 
-from benchmarks import DECODES, Case, unpack
+from benchmarks import DECODES, Case, scoring, unpack
 
 KJV = "$CORPUS/kjv"
 LONG = ("gunzip -c $CORPUS/odd/long-recordings/lat.gz > long.ark",)
@@ -16,7 +16,18 @@ CTM_PIPELINE = (
     "ark:- ark:- | lattice-to-ctm-conf --inv-acoustic-scale=17 ark:- /dev/null"
 )
 
+
+def mbr_grid(name: str, data: str, graph: str) -> Case:
+    ours, theirs = (
+        scoring.scoring(f"{script} --decode-mbr true", data, graph, DECODES[name])
+        for script in (scoring.OUR_SCRIPT, scoring.KALDI_SCRIPT)
+    )
+    return Case(f"`score.sh --decode-mbr true`, {name}", ours, (scoring.STEPS,), theirs)
+
+
 CASES = [
+    mbr_grid("kjv", *scoring.KJV),
+    mbr_grid("imda", f"{DECODES['imda']}/../data", f"{DECODES['imda']}/../graph"),
     *(
         Case(f"{tool}, {name}", command.format(name), (unpack(name),))
         for tool, command in TOOLS.items()

@@ -7,7 +7,7 @@ given words, or else from the best path. As in Kaldi, given times only select th
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import chosen_acoustic_scale, ratio
+from kaldi_py.cli.lattice_io import THIN_ARCS, chosen_acoustic_scale, ratio
 from kaldi_py.cli.mbr_log import RiskLog
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.codec import read_lattice
@@ -90,6 +90,8 @@ def run(
     acoustic = chosen_acoustic_scale(acoustic_scale, inv_acoustic_scale)
     if not 0 <= confidence_digits <= 100:
         raise KaldiPyError("--confidence-digits must be from 0 to 100")
+    if not 0 < frame_shift < float("inf"):
+        raise KaldiPyError("--frame-shift must be positive")
     shift, number = to_float32(frame_shift), f"%.{confidence_digits}f"
     line = f"%s 1 {number} {number} %d {number}\n"
 
@@ -106,9 +108,10 @@ def run(
     entries = _entries(lattice_rspecifier, *tables[:1])
     if len(tables) == 2 and all(tables):
         entries = _with_times(entries, tables[1])
+    networks = ordered_map(decode, entries, is_quick=lambda entry: entry[1].num_arcs < THIN_ARCS)
     totals = RiskLog()
     with _open_ctm(ctm_wxfilename) as ctm:
-        for key, network in ordered_map(decode, entries):
+        for key, network in networks:
             lines, confidences = [], 0.0
             for word, begin, end, confidence, _ in network.timed_words(print_silence):
                 duration = to_float32(shift * to_float32(end - begin))
