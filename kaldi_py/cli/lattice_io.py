@@ -52,6 +52,11 @@ def words_writer(wspecifier: str) -> TableWriter:
     return TableWriter(wspecifier, write_int_vector if words is None else words.write_words)
 
 
+def word_speller() -> Callable[[int], str]:
+    """For outputs that are plain text, such as a CTM."""
+    return str if _shown_words is None else _shown_words.symbol
+
+
 def words_logger(symbols_path: str) -> Callable[[str, IntVector], None]:
     """What --word-symbol-table does: a line of words on stderr for each utterance."""
     if not symbols_path:

@@ -33,7 +33,9 @@ CASES = [
         for tool, command in TOOLS.items()
         for name in ("kjv", "imda", "vctk")
     ),
-    Case("lattice-mbr-decode, ten-minute lattices", TOOLS["lattice-mbr-decode"].format("long"), LONG),
+    Case(
+        "lattice-mbr-decode, ten-minute lattices", TOOLS["lattice-mbr-decode"].format("long"), LONG
+    ),
     Case(
         "transcribe to a CTM, kjv",
         f"kaldi-py transcribe {KJV}/lang {DECODES['kjv']} --lmwt 17 --format ctm > /dev/null",

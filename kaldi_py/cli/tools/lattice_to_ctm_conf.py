@@ -7,7 +7,7 @@ given words, or else from the best path. As in Kaldi, given times only select th
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import THIN_ARCS, chosen_acoustic_scale, ratio
+from kaldi_py.cli.lattice_io import THIN_ARCS, chosen_acoustic_scale, ratio, word_speller
 from kaldi_py.cli.mbr_log import RiskLog
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.codec import read_lattice
@@ -93,7 +93,7 @@ def run(
     if not 0 < frame_shift < float("inf"):
         raise KaldiPyError("--frame-shift must be positive")
     shift, number = to_float32(frame_shift), f"%.{confidence_digits}f"
-    line = f"%s 1 {number} {number} %d {number}\n"
+    line, spell = f"%s 1 {number} {number} %s {number}\n", word_speller()
 
     def decode(entry: Entry) -> tuple[str, ConfusionNetwork]:
         key, lattice, words = entry
@@ -114,8 +114,9 @@ def run(
         for key, network in networks:
             lines, confidences = [], 0.0
             for word, begin, end, confidence, _ in network.timed_words(print_silence):
+                start = to_float32(shift * begin)
                 duration = to_float32(shift * to_float32(end - begin))
-                lines.append(line % (key, to_float32(shift * begin), duration, word, confidence))
+                lines.append(line % (key, start, duration, spell(word), confidence))
                 confidences += confidence
             ctm.write("".join(lines))
             totals.add(key, network, len(lines))
