@@ -64,6 +64,13 @@ def test_cross_entropy_agrees_with_sclite(ours, tmp_path):
     assert entropies[1] > entropies[0] + 0.1
 
 
+def test_an_unscored_decode_is_measured_at_the_files_weights(ours):
+    command = "kaldi-py calibrate $DEMO/data/dev $GRAPH $DECODE fitted.json"
+    table = ours.text(f"{command} --lmwt 11 --wip 2").partition("Wrote")[0]
+    assert ours.text(f"{command} --evaluate") == table
+    assert ours.text(f"{command} --evaluate --lmwt 11") == table
+
+
 def test_a_stored_version_1_file_keeps_its_meaning():
     words = load_calibration(str(VERSION_1)).apply(utterance("abc", [1.0, 0.5, 0.0])).words
     bias, log_odds, posterior, neighbours = json.loads(VERSION_1.read_text())[

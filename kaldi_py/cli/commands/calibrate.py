@@ -14,7 +14,7 @@ from kaldi_py.cli.transcribe_options import add_decoding_options, decoding_optio
 from kaldi_py.table.outputs import print_text
 from kaldi_py.transcribe.calibration import fit_calibration, load_calibration
 from kaldi_py.transcribe.quality import REVIEW_PERCENTS, Quality, measure_quality
-from kaldi_py.transcribe.transcript import transcribe
+from kaldi_py.transcribe.transcript import choose_weights, transcribe
 from kaldi_py.transcribe.verdicts import judge
 
 GROUP = "Working with decodes"
@@ -59,10 +59,13 @@ def _table(raw: Quality, fitted: Quality) -> str:
 
 def run(arguments: argparse.Namespace) -> int:
     path, options = arguments.calibration, decoding_options(arguments)
-    decode = partial(transcribe, arguments.graph, arguments.decode, with_rivals=False, **options)
     # Also without --evaluate, so that a mistyped argument cannot overwrite some other file.
     stored = arguments.evaluate or (os.path.isfile(path) and os.path.getsize(path) > 0)
     calibration = load_calibration(path) if stored else None
+    # Chosen once, so that the raw and the calibrated figures are of the same words.
+    fitted = calibration.weights if calibration and arguments.evaluate else None
+    options |= choose_weights(arguments.decode, arguments.lmwt, arguments.wip, fitted)._asdict()
+    decode = partial(transcribe, arguments.graph, arguments.decode, with_rivals=False, **options)
     raw = decode()
     for warning in raw.warnings:
         warn(warning)
