@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import os
 from collections.abc import Hashable, Iterable, Mapping
+from functools import cached_property
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.parallel import ordered_map
+from kaldi_py.scoring.alignment import check_mode
+from kaldi_py.scoring.counts import ErrorCounts
 from kaldi_py.scoring.error_rate import ErrorRate
+from kaldi_py.scoring.sentences import as_lines, as_strings, count_errors
 from kaldi_py.scoring.text_rules import TextRules
 from kaldi_py.scoring.transcripts import Transcripts
-from kaldi_py.table.text import clean_spaces
 
 # An utterance is a string, or its words one by one.
 Sentence = str | Iterable[str]
 Texts = str | Iterable[Sentence] | Mapping[Any, Sentence] | os.PathLike[str]
+_BATCH = 4000
+_BOM = "\ufeff"
 
 
 def wer(
@@ -56,44 +62,60 @@ def wer(
         return ErrorRate(said, heard, rules, mode)
     if isinstance(reference, Mapping) and isinstance(hypothesis, Mapping):
         return _of_mappings(reference, hypothesis, rules, mode)
-    references, hypotheses = _as_list(reference), _as_list(hypothesis)
-    if len(references) != len(hypotheses) or not references:
-        raise KaldiPyError(
-            f"references and hypotheses must pair up, but there are {len(references)} and "
-            f"{len(hypotheses)}"
-        )
-    said = Transcripts(_lines(references), "the reference", numbered=True)
-    heard = Transcripts(_lines(hypotheses), "the hypothesis", said, numbered=True)
-    return ErrorRate(said, heard, rules, mode, int)
+    return _of_lists(_as_list(reference), _as_list(hypothesis), rules, mode)
 
 
-def _as_list(texts: Texts) -> list[Sentence]:
+def _as_list(texts: Texts) -> list[str]:
     if isinstance(texts, Mapping | os.PathLike | set | frozenset | bytes):
         raise TypeError(
             "give two strings, two lists, two mappings or two paths; "
             f"a {type(texts).__name__} cannot be paired with the other side"
         )
-    return [texts] if isinstance(texts, str) else list(texts)
+    return [texts] if isinstance(texts, str) else as_strings(texts)
 
 
-def _as_string(sentence: Sentence) -> str:
-    try:
-        return (sentence if isinstance(sentence, str) else " ".join(sentence)).replace("\n", " ")
-    except TypeError:
-        raise TypeError(
-            f"an utterance is a string or a list of them, not {sentence!r:.60}"
-        ) from None
+def _of_lists(
+    references: list[str], hypotheses: list[str], rules: TextRules, mode: str
+) -> ErrorRate:
+    if len(references) != len(hypotheses) or not references:
+        raise KaldiPyError(
+            f"references and hypotheses must pair up, but there are {len(references)} and "
+            f"{len(hypotheses)}"
+        )
+    if len(references) > _BATCH and rules == TextRules():
+        result = _BatchedErrorRate(references, hypotheses, mode)
+        if result.counts.words:
+            return result
+    return ErrorRate(*_numbered(references, hypotheses), rules, mode, int)
 
 
-def _lines(sentences: list[Any]) -> bytes:
-    """One line each. The usual case, plain strings with no line breaks, needs no loop."""
-    try:
-        text = "\n".join([*sentences, ""])
-    except TypeError:
-        text = ""
-    if text.count("\n") != len(sentences):
-        text = "".join([_as_string(sentence) + "\n" for sentence in sentences])
-    return clean_spaces(text.removeprefix("\ufeff").encode(errors="surrogateescape"))
+class _BatchedErrorRate(ErrorRate):
+    """Totals of a long list come from all cores. The alignment waits until it is asked for."""
+
+    def __init__(self, references: list[str], hypotheses: list[str], mode: str) -> None:
+        check_mode(mode)
+        self.rules, self.mode, self._key_of = TextRules(), mode, int
+        self._lists = references, hypotheses
+        parts = (slice(start, start + _BATCH) for start in range(0, len(references), _BATCH))
+        batches = ((as_lines(references[part]), as_lines(hypotheses[part])) for part in parts)
+        self.counts = sum(ordered_map(lambda batch: count_errors(*batch), batches), ErrorCounts())
+
+    @cached_property
+    def _texts(self) -> tuple[Transcripts, Transcripts]:  # type: ignore[override]
+        return _numbered(*self._lists)
+
+
+def _numbered(references: list[str], hypotheses: list[str]) -> tuple[Transcripts, Transcripts]:
+    return _keyed(enumerate(references), enumerate(hypotheses))
+
+
+def _keyed(*sides: Iterable[tuple[object, str]]) -> tuple[Transcripts, Transcripts]:
+    # A string read from a file may still start with the file's BOM.
+    reference, hypothesis = (
+        as_lines([f"{key} {text.removeprefix(_BOM)}" for key, text in side]) for side in sides
+    )
+    said = Transcripts(reference, "the reference")
+    return said, Transcripts(hypothesis, "the hypothesis", said)
 
 
 def _of_mappings(
@@ -108,11 +130,12 @@ def _of_mappings(
         for number, key in enumerate({**reference, **hypothesis})
     }
 
-    def keyed(side: Mapping[Any, Sentence]) -> bytes:
-        return _lines([f"{labels[key]} {_as_string(text)}" for key, text in side.items()])
-
-    said = Transcripts(keyed(reference), "the reference")
-    heard = Transcripts(keyed(hypothesis), "the hypothesis", said)
+    said, heard = _keyed(
+        *(
+            zip(map(labels.get, side), as_strings(side.values()), strict=True)
+            for side in (reference, hypothesis)
+        )
+    )
     keys = {label: key for key, label in labels.items()}
     return ErrorRate(said, heard, rules, mode, keys.__getitem__)
 

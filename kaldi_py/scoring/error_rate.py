@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kaldi_py.scoring.alignment import Alignment
 from kaldi_py.scoring.counts import ErrorCounts, kaldi_decimal
 from kaldi_py.scoring.text_alignment import align_texts
 from kaldi_py.scoring.text_rules import TextRules
@@ -46,10 +47,13 @@ class ErrorRate:
         mode: str = "all",
         key_of: Callable[[str], Hashable] = str,
     ) -> None:
-        self.rules, self.mode = rules, mode
-        self.alignment = align_texts(reference, hypothesis, rules, mode)
+        self.rules, self.mode, self._key_of = rules, mode, key_of
+        self._texts = reference, hypothesis
         self.counts: ErrorCounts = self.alignment.counts
-        self._reference, self._hypothesis, self._key_of = reference, hypothesis, key_of
+
+    @cached_property
+    def alignment(self) -> Alignment:
+        return align_texts(*self._texts, self.rules, self.mode)
 
     @property
     def percent(self) -> float:
@@ -71,14 +75,14 @@ class ErrorRate:
     @cached_property
     def missing(self) -> list[Hashable]:
         """The references that have no hypothesis."""
-        reference = self._reference
-        return [self._key_of(reference.key(n)) for n in reference.absent_from(self._hypothesis)]
+        reference, hypothesis = self._texts
+        return [self._key_of(reference.key(n)) for n in reference.absent_from(hypothesis)]
 
     @cached_property
     def unreferenced(self) -> list[Hashable]:
         """The hypotheses that have no reference, and are not scored."""
-        hypothesis = self._hypothesis
-        return [self._key_of(hypothesis.key(n)) for n in hypothesis.absent_from(self._reference)]
+        reference, hypothesis = self._texts
+        return [self._key_of(hypothesis.key(n)) for n in hypothesis.absent_from(reference)]
 
     @cached_property
     def utterances(self) -> list[AlignedUtterance]:
@@ -116,7 +120,7 @@ class ErrorRate:
         """Set if case, punctuation, width or segmentation explains much of the error."""
         from kaldi_py.scoring.text_causes import text_cause
 
-        return text_cause(self._reference, self._hypothesis, self.rules, self.alignment, self.mode)
+        return text_cause(*self._texts, self.rules, self.alignment, self.mode)
 
     def as_dict(self) -> dict[str, Any]:
         """Everything, ready for `json.dump`."""

@@ -11,6 +11,10 @@ cdef struct Utterance:
     int text_start
     int text_length
 
+cdef int MAX_WORDS
+
+cdef int add_words(const char* cursor, const char* limit, Vocabulary vocabulary, vector[int]* words) except -1 nogil
+
 @cython.final
 cdef class Transcripts:
     cdef readonly str name
@@ -20,11 +24,9 @@ cdef class Transcripts:
     cdef vector[Utterance] utterances
     cdef vector[int] words
     cdef vector[int] index_of_key
-    cdef bint numbered
 
     cdef int parse(self, const char* text, int size, Transcripts like, const char* like_text) except -1 nogil
-    cdef int key_of_number(self, int number) except -1 nogil
-    cdef int split(self, const char* cursor, Utterance* utterance) except -1 nogil
+    cdef int split(self, const char* cursor, const char* limit, Utterance* utterance) except -1 nogil
     cdef int add(self, Utterance utterance) except -1 nogil
     cdef int find(self, int key) noexcept nogil
     cdef const int* words_of(self, int index) noexcept nogil

@@ -6,8 +6,8 @@ import cython
 from cython.cimports.kaldi_py.scoring.transcripts import Utterance
 from cython.cimports.kaldi_py.scoring.vocabulary import Vocabulary
 from cython.cimports.kaldi_py.table.sink import Sink
-from cython.cimports.libc.string import memchr, memcmp
-from cython.cimports.libcpp.string import to_string
+from cython.cimports.libc.string import memchr, memcmp, memcpy
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 
@@ -16,7 +16,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-MAX_WORDS = cython.declare(cython.int, 500_000)
+MAX_WORDS = 500_000
+EACH_BYTE = cython.declare(cython.ulonglong, 0x0101010101010101)
 
 
 @cython.cfunc
@@ -25,6 +26,48 @@ MAX_WORDS = cython.declare(cython.int, 500_000)
 @cython.exceptval(check=False)
 def _is_blank(byte: cython.char) -> cython.bint:
     return byte in b" \t\r\v\f"
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _end_of_word(cursor: cython.p_const_char, limit: cython.p_const_char) -> cython.p_const_char:
+    """Leaps to the first byte below 33, eight at a time, since word lengths defeat prediction."""
+    piece: cython.ulonglong = 0
+    while limit - cursor >= 8:
+        memcpy(cython.address(piece), cursor, 8)
+        low = (piece - 33 * EACH_BYTE) & ~piece & 128 * EACH_BYTE
+        if low:
+            bytes_before = (low ^ (low - 1)) >> 8 & EACH_BYTE
+            cursor += bytes_before * EACH_BYTE >> 56
+            break
+        cursor += 8
+    while cursor[0] != ord("\n") and not _is_blank(cursor[0]):
+        cursor += 1
+    return cursor
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def add_words(
+    cursor: cython.p_const_char,
+    limit: cython.p_const_char,
+    vocabulary: Vocabulary,
+    words: cython.pointer[vector[cython.int]],
+) -> cython.int:
+    """Append the words up to the next newline, which lies before `limit`. Returns how many."""
+    count: cython.int = 0
+    while True:
+        while _is_blank(cursor[0]):
+            cursor += 1
+        if cursor[0] == ord("\n"):
+            return count
+        first = cursor
+        cursor = _end_of_word(first, limit)
+        words.push_back(vocabulary.intern_within(first, cursor - first, limit - first))
+        count += 1
 
 
 @cython.final
@@ -39,14 +82,9 @@ class Transcripts:
         vocabulary: Vocabulary
         key_vocabulary: Vocabulary
 
-    def __init__(
-        self, text: bytes, name: str, like: Transcripts | None = None, numbered: cython.bint = False
-    ) -> None:
-        """`like` lends its vocabularies, and the words of each line that is the same in both.
-
-        `numbered` lines hold only words, and get the keys 0, 1, 2...; so must those of `like`.
-        """
-        self.name, self.numbered = name, numbered
+    def __init__(self, text: bytes, name: str, like: Transcripts | None = None) -> None:
+        """`like` lends its vocabularies, and the words of each line that is the same in both."""
+        self.name = name
         self.text = text if text.endswith(b"\n") else text + b"\n"
         if len(text) > 2_000_000_000:
             raise KaldiPyError(f"{name}: the text is over the limit of 2 GB")
@@ -95,9 +133,7 @@ class Transcripts:
                 known = like.words_of(index)
                 self.words.insert(self.words.end(), known, known + utterance.num_words)
             else:
-                if self.numbered:
-                    utterance.key = self.key_of_number(index)
-                self.split(text + start, cython.address(utterance))
+                self.split(text + start, text + size, cython.address(utterance))
             if utterance.key >= 0:
                 self.add(utterance)
             start += utterance.text_length + 1
@@ -106,31 +142,19 @@ class Transcripts:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def key_of_number(self, number: cython.int) -> cython.int:
-        if number < self.key_vocabulary.size:
-            return number
-        digits = to_string(number)
-        return self.key_vocabulary.intern(digits.data(), digits.size())
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def split(
-        self, cursor: cython.p_const_char, utterance: cython.pointer[Utterance]
+        self,
+        cursor: cython.p_const_char,
+        limit: cython.p_const_char,
+        utterance: cython.pointer[Utterance],
     ) -> cython.int:
-        while True:
-            while _is_blank(cursor[0]):
-                cursor += 1
-            if cursor[0] == ord("\n"):
-                return 0
-            first = cursor
-            while cursor[0] != ord("\n") and not _is_blank(cursor[0]):
-                cursor += 1
-            if utterance.key < 0:
-                utterance.key = self.key_vocabulary.intern(first, cursor - first)
-            else:
-                self.words.push_back(self.vocabulary.intern(first, cursor - first))
-                utterance.num_words += 1
+        while _is_blank(cursor[0]):
+            cursor += 1
+        if cursor[0] != ord("\n"):
+            end = _end_of_word(cursor, limit)
+            utterance.key = self.key_vocabulary.intern(cursor, end - cursor)
+            utterance.num_words = add_words(end, limit, self.vocabulary, cython.address(self.words))
+        return 0
 
     @cython.cfunc
     @cython.nogil

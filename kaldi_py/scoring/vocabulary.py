@@ -18,14 +18,20 @@ GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _fingerprint(text: cython.p_const_char, length: cython.Py_ssize_t) -> cython.ulonglong:
+def _fingerprint(
+    text: cython.p_const_char, length: cython.Py_ssize_t, readable: cython.Py_ssize_t
+) -> cython.ulonglong:
     """A hash whose lowest bit is set if it stands for this one string, as under 8 bytes it does."""
     mixed: cython.ulonglong = min(length, 8)
     piece: cython.ulonglong = 0
     if length < 8:
-        for index in range(length):
-            mixed = mixed << 8 | cython.cast(cython.uchar, text[index])
-        return (mixed << 1 | 1) * GOLDEN_RATIO
+        if readable >= 8:
+            memcpy(cython.address(piece), text, 8)
+        else:
+            for index in range(length - 1, -1, -1):
+                piece = piece << 8 | cython.cast(cython.uchar, text[index])
+        end = cython.cast(cython.ulonglong, 1) << 8 * length
+        return ((piece & (end - 1) | end) << 1 | 1) * GOLDEN_RATIO
     offset: cython.Py_ssize_t = 0
     while offset < length:
         memcpy(cython.address(piece), text + min(offset, length - 8), 8)
@@ -54,7 +60,16 @@ class Vocabulary:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def intern(self, text: cython.p_const_char, length: cython.Py_ssize_t) -> cython.int:
-        fingerprint = _fingerprint(text, length)
+        return self.intern_within(text, length, length)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def intern_within(
+        self, text: cython.p_const_char, length: cython.Py_ssize_t, readable: cython.Py_ssize_t
+    ) -> cython.int:
+        """Knowing that `readable` bytes may be read spares a loop of unpredictable length."""
+        fingerprint = _fingerprint(text, length, readable)
         mask: cython.size_t = self.slots.size() - 1
         place: cython.size_t = fingerprint >> 32 & mask
         while self.slots[place].number >= 0:
