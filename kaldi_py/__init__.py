@@ -5,6 +5,11 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kaldi_py.api.error_rates import wer as wer
+    from kaldi_py.api.lattice import Lattice as Lattice
+    from kaldi_py.api.rescorer import Rescorer as Rescorer
+    from kaldi_py.api.scores import score as score
+    from kaldi_py.api.tables import read_lattices as read_lattices
+    from kaldi_py.api.tables import write_lattices as write_lattices
     from kaldi_py.errors import KaldiPyError as KaldiPyError
     from kaldi_py.scoring.error_rate import ErrorRate as ErrorRate
 
@@ -12,7 +17,12 @@ if TYPE_CHECKING:
 _MODULE_OF = {
     "ErrorRate": "scoring.error_rate",
     "KaldiPyError": "errors",
+    "Lattice": "api.lattice",
+    "Rescorer": "api.rescorer",
+    "read_lattices": "api.tables",
+    "score": "api.scores",
     "wer": "api.error_rates",
+    "write_lattices": "api.tables",
 }
 __all__ = list(_MODULE_OF)
 

@@ -10,7 +10,7 @@ cdef struct Span:
 cdef class SymbolTable:
     cdef readonly str name
     cdef readonly int largest_id
-    cdef bytes text
+    cdef readonly bytes text
     cdef const char* characters
     cdef vector[Span] dense
     cdef unordered_map[int, Span] sparse

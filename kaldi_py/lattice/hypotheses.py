@@ -9,6 +9,7 @@ from kaldi_py.lattice.costs import total_cost
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.nbest import best_paths
 from kaldi_py.lattice.order import require_sorted
+from kaldi_py.lattice.paths import viterbi_path
 from kaldi_py.lattice.weights import add_penalty, scale
 from kaldi_py.lattice.word_match import match_words
 
@@ -26,7 +27,7 @@ class Hypothesis(NamedTuple):
 
 def hypotheses(
     lattice: Lattice,
-    count: int,
+    count: int | None,
     acoustic_scale: float = 1.0,
     lm_scale: float = 1.0,
     penalty: float = 0.0,
@@ -36,13 +37,14 @@ def hypotheses(
 
     If `distinct`, each has other words, and its posterior sums all the paths with those words.
     Posteriors are shares of the whole lattice, so those of a short list sum to less than 1.
+    A count of None gives the path of `lattice-best-path`, which breaks ties in its own way.
     """
     require_sorted(lattice)
     weighted = lattice.copy()
     scale(weighted, lm_scale, acoustic_scale)
     add_penalty(weighted, penalty)
     total = total_cost(weighted, True)
-    paths = best_paths(weighted, count, distinct)
+    paths = viterbi_path(weighted) if count is None else best_paths(weighted, count, distinct)
     as_stored = paths.through(lattice)
     found = []
     for rank in range(len(paths)):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.best_path import extract_path
+from cython.cimports.kaldi_py.lattice.best_path import PathSearch, extract_path
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.linear import extend_path
 from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
@@ -105,6 +105,19 @@ class Paths:
         linear.finals[linear.num_states - 1] = final
         linear.finish()
         return linear
+
+
+def viterbi_path(lattice: Lattice) -> Paths:
+    """The one path of `lattice-best-path`, or none. Sorts the lattice if need be."""
+    search: PathSearch = PathSearch()
+    paths: Paths = Paths(lattice)
+    with cython.nogil:
+        search.sweep(lattice)
+        final_state = search.trace(lattice, 0)
+        if final_state >= 0:
+            paths.arcs.swap(search.path)
+            paths.end_path(final_state)
+    return paths
 
 
 def random_paths(lattice: Lattice, count: cython.int, random: Callable[[], float]) -> Paths:

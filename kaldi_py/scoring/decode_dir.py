@@ -7,7 +7,8 @@ import os
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.scoring.cells import Cell
 from kaldi_py.table.inputs import open_file
-from kaldi_py.table.reader import archive_entries
+from kaldi_py.table.reader import archive_entries, read_table, table_label
+from kaldi_py.table.specifier import is_specifier
 from kaldi_py.table.text import read_rows
 
 TYPE_CHECKING = False
@@ -54,13 +55,32 @@ def decode_lattices(
     paths: list[str], read: Callable[[Source], Lattice]
 ) -> Iterator[tuple[str, str, Lattice]]:
     """The file, key and lattice of each entry. A key that occurs twice is an error."""
+    return once_each(
+        (path, *entry) for path in paths for entry in archive_entries(open_file(path), read)
+    )
+
+
+def once_each(entries: Iterator[tuple[str, str, Lattice]]) -> Iterator[tuple[str, str, Lattice]]:
     file_of_key: dict[str, str] = {}
-    for path in paths:
-        for key, lattice in archive_entries(open_file(path), read):
-            if key in file_of_key:
-                raise duplicate_error(key, path, file_of_key[key])
-            file_of_key[key] = path
-            yield path, key, lattice
+    for path, key, lattice in entries:
+        if key in file_of_key:
+            raise duplicate_error(key, path, file_of_key[key])
+        file_of_key[key] = path
+        yield path, key, lattice
+
+
+def named_lattices(
+    names: list[str], read: Callable[[Source], Lattice]
+) -> Iterator[tuple[str, str, Lattice]]:
+    """The file, key and lattice of each entry of decode directories, archives or specifiers."""
+    for name in names:
+        if name == "-" or is_specifier(name):
+            rspecifier = "ark:-" if name == "-" else name
+            label = table_label(rspecifier)
+            yield from ((label, *entry) for entry in read_table(rspecifier, read))
+            continue
+        for path in lattice_files(name) if os.path.isdir(name) else [name]:
+            yield from ((path, *entry) for entry in archive_entries(open_file(path), read))
 
 
 def chosen_cell(decode: str, prefer: str = "wer") -> Cell | None:

@@ -34,10 +34,14 @@ class Timing(NamedTuple):
     frame_shift: float
 
     def aligner(self) -> WordAligner | LexiconAligner:
-        model = read_transition_model(self.model)
-        if self.boundaries.endswith(_LEXICON):
-            return LexiconAligner(model, read_align_lexicon(self.boundaries))
-        return WordAligner(model, read_word_boundaries(self.boundaries))
+        return read_aligner(self.model, self.boundaries)
+
+
+def read_aligner(model_path: str, boundaries: str) -> WordAligner | LexiconAligner:
+    model = read_transition_model(model_path)
+    if boundaries.endswith(_LEXICON):
+        return LexiconAligner(model, read_align_lexicon(boundaries))
+    return WordAligner(model, read_word_boundaries(boundaries))
 
 
 def _first_file(paths: Iterable[str]) -> str | None:

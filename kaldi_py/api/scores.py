@@ -1,0 +1,87 @@
+"""`kaldi_py.score`: the scoring grid as one call."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from kaldi_py.api.files import Path
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.scoring.counts import ErrorCounts
+from kaldi_py.scoring.score import score_decode
+from kaldi_py.scoring.settings import ScoreSettings
+from kaldi_py.scoring.summary import summary
+
+
+class Score(NamedTuple):
+    """The best cell, every cell's counts by (LM weight, penalty), and what was not scored.
+
+    `missing` are references with no usable lattice. As in Kaldi, the counts leave them out.
+    """
+
+    lm_weight: int
+    penalty: float
+    counts: ErrorCounts
+    grid: dict[tuple[int, float], ErrorCounts]
+    missing: list[str]
+    unreferenced: list[str]
+    summary: str
+
+    @property
+    def percent(self) -> float:
+        return self.counts.percent
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+def score(
+    data: Path,
+    graph: Path,
+    decode: Path,
+    *,
+    unit: Literal["word", "char"] = "word",
+    min_lmwt: int = 7,
+    max_lmwt: int = 17,
+    word_ins_penalty: str | float | Iterable[float] = (0.0, 0.5, 1.0),
+    decode_mbr: bool = False,
+    beam: float = 6.0,
+    search: bool = False,
+    params_from: Path | None = None,
+    stats: bool = True,
+    encoding: str = "utf-8",
+) -> Score:
+    """Do what `kaldi-py score` does, result files included. A partial result also warns."""
+    if unit not in ("word", "char"):
+        raise KaldiPyError(f"the unit must be word or char, not '{unit}'")
+    if isinstance(word_ins_penalty, str | int | float):
+        penalties = str(word_ins_penalty)
+    else:
+        penalties = ",".join(map(str, word_ins_penalty))
+    settings = ScoreSettings(
+        unit=unit,
+        min_lmwt=min_lmwt,
+        max_lmwt=max_lmwt,
+        word_ins_penalty=penalties,
+        decode_mbr=decode_mbr,
+        beam=beam,
+        search=search,
+        params_from=os.fspath(params_from) if params_from else None,
+        stats=stats,
+        encoding=encoding,
+    )
+    (outcome,) = score_decode(os.fspath(data), os.fspath(graph), os.fspath(decode), settings)
+    if outcome.missing:
+        message = f"{decode}: partial result: {len(outcome.missing)} references have no lattice"
+        warnings.warn(message, stacklevel=2)
+    return Score(
+        outcome.best.lm_weight,
+        outcome.best.penalty,
+        outcome.counts,
+        {(cell.lm_weight, cell.penalty): counts for cell, counts in outcome.grid.items()},
+        outcome.missing,
+        outcome.unreferenced,
+        summary([outcome], settings).rstrip("\n"),
+    )
