@@ -18,9 +18,11 @@ _SAMPLE_LINES = 1000
 
 def read_utf8(path: str, encoding: str | None = None) -> bytes:
     """Clean lines of a file, or of standard input for `-`. With no encoding, any bytes pass."""
-    name = input_label(path)
     with open_input(path) if path == "-" else open_file(path) as source:
-        data = source.read_all()
+        return as_utf8(source.read_all(), input_label(path), encoding)
+
+
+def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
     try:
         data = data.decode(encoding).encode() if encoding else data
     except LookupError:

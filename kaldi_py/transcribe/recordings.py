@@ -48,7 +48,7 @@ def _seconds(text: str, place: str) -> float:
     raise KaldiPyError(f"{place}: '{printable(text)}' is not a time in seconds")
 
 
-def _read_segments(path: str) -> dict[str, Segment]:
+def read_segments(path: str) -> dict[str, Segment]:
     segments = {}
     for place, (key, recording, first, last, *_) in _rows(path, (4, 5)):
         start = _seconds(first, place)
@@ -77,7 +77,7 @@ class Recordings:
         self._segmented = os.path.exists(self.path)
         self.segments: dict[str, Segment] = {}
         if self._segmented:
-            self.segments = _read_segments(self.path)
+            self.segments = read_segments(self.path)
         elif os.path.exists(path := f"{data}/utt2dur"):
             self.path = path
             for place, (key, seconds) in _rows(path, (2,)):
