@@ -75,9 +75,8 @@ def test_decodes_must_be_scored_and_share_a_reference(ours, tmp_path):
     for name in "ab":
         lay_out(tmp_path / name, DEMO / "data/test", decode=DEMO / "exp/tri1/decode_test")
     assert "first run kaldi-py score" in ours.error("kaldi-py compare a/decode b/decode")
-    ours.out(
-        "sed -i '1s/$/ more/' b/data/text; for d in a b; do kaldi-py score $d/{data,graph,decode}; done"
-    )
+    ours.out("sed -i '1s/$/ more/' b/data/text")
+    ours.out("for d in a b; do kaldi-py score $d/{data,graph,decode}; done")
     assert "its words differ" in ours.error("kaldi-py compare a/decode b/decode")
 
 

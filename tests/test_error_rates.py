@@ -1,5 +1,6 @@
 """`kaldi_py.wer` and `kaldi-py wer`: counts, units, normalisation, and what they say."""
 
+import doctest
 import json
 import random
 import re
@@ -8,7 +9,7 @@ import subprocess
 import sys
 
 import pytest
-from support import CORPUS, DEMO, Shell, needs_corpus
+from support import CORPUS, DEMO, ROOT, Shell, needs_corpus
 from wcwidth import wcswidth
 
 from kaldi_py import KaldiPyError, wer
@@ -234,7 +235,7 @@ def test_errors_of_writing_are_named(reference, hypothesis, causes, left):
 
 
 @pytest.mark.parametrize(
-    "pair", [("the cat sat", "a hat sit"), ("今天 很好", "明日 很好"), (". ,", "a")]
+    "pair", [("the cat sat", "a hat sit"), ("今天 很好", "今日 很好"), (". ,", "a")]
 )
 def test_real_errors_are_not_excused(pair):
     assert wer(*pair).cause is None
@@ -363,6 +364,9 @@ def test_formats(ours, tmp_path, reference, hypothesis, options):
     [
         ("u1 a b\n", "v1 a b\n", "", "ref has 'u1', hyp has 'v1'"),
         ("a b\nc d\n", "a b\nc e\n", "", "--format kaldi or --format lines"),
+        ("1 2 3\n", "1 2 4\n", "", "--format kaldi or --format lines"),
+        ("u1 a b\n", "u1 a\n", "--replace ref", "ref: line 1"),
+        ("a b\na c\n", "", "", "hyp has 0 and ref has 2"),
         ("a b\na c\n", "a b\n", "", "hyp has 1 and ref has 2"),
         ("a (u1)\nb (u2)\nc\n", "a (u1)\n", "", "ref: line 3"),
         ("u1 a\nu1 b\n", "u1 a\n", "", "occurs twice"),
@@ -385,3 +389,8 @@ def test_alignments_line_up_by_display_width(ours, tmp_path):
     assert wcswidth(reference) == wcswidth(hypothesis) > 0
     coloured = ours.text("kaldi-py wer --alignments --color always ref hyp")
     assert coloured != plain == re.sub("\x1b\\[\\d+m", "", coloured)
+
+
+def test_the_manual_shows_what_the_call_returns():
+    failed, tried = doctest.testfile(str(ROOT / "docs/error-rates.md"), False, encoding="utf-8")
+    assert tried and not failed

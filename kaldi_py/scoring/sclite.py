@@ -27,6 +27,9 @@ JOIN = cython.declare(cython.int, -2)
 
 def with_marks(side: Transcripts, like: Transcripts | None = None) -> Transcripts:
     """With the stand-ins. Only a reference may have alternatives; it is the one with no `like`."""
+    if not any(mark in side.text for mark in b"{}@" + OPEN + OR + CLOSE + NOTHING):
+        if like is None or like.vocabulary is side.vocabulary:
+            return side
     lines = []
     for index in range(len(side)):
         key = side.key_vocabulary.spelling(side.utterances[index].key)

@@ -9,10 +9,6 @@ from kaldi_py.scoring.text_rules import TextRules
 from kaldi_py.scoring.transcripts import Transcripts
 
 
-class NoWordsError(KaldiPyError):
-    pass
-
-
 def align_texts(
     reference: Transcripts, hypothesis: Transcripts, rules: TextRules, mode: str = "all"
 ) -> Alignment:
@@ -29,5 +25,5 @@ def align_texts(
         reference, steps = sclite.best_readings(reference, hypothesis)
     alignment = Alignment(reference, hypothesis, mode, steps=steps)
     if not alignment.counts.words:
-        raise NoWordsError(f"{reference.name} has no words to score, so there is no rate")
+        raise KaldiPyError(f"{reference.name} has no words to score, so there is no rate")
     return alignment

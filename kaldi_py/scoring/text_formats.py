@@ -53,19 +53,21 @@ def read_texts(
 
 
 def read_replacements(path: str, encoding: str | None = None) -> list[tuple[str, str]]:
-    """Lines of `old new words`, or of `old words<TAB>new words`."""
+    """Lines of `old new`, or of `old words<TAB>new words`."""
     text = read_utf8(path, encoding)
     if not is_utf8(text):
         raise KaldiPyError(f"{path}: the text is not UTF-8; name its encoding with --encoding")
     table = []
     for number, line in enumerate(text.decode().split("\n"), 1):
-        fields = [f.strip() for f in line.split("\t")] if "\t" in line else line.split(None, 1)
+        fields = [f.strip() for f in line.split("\t")] if "\t" in line else line.split()
         if line.strip():
             if not fields[0] or len(fields) < 2 or any(fields[2:]):
                 raise KaldiPyError(
                     f"{path}: line {number}: expected the old text, a tab, and the new text"
                 )
-            table.append((fields[0], fields[1].strip()))
+            table.append((fields[0], fields[1]))
+    if not table:
+        raise KaldiPyError(f"{path}: the replacement table is empty")
     return table
 
 
@@ -86,12 +88,11 @@ def _guess_formats(texts: list[bytes], names: list[str]) -> list[str]:
     heads = [text.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] for text in texts]
     samples = [list(filter(_is_trn_content, head)) for head in heads]
     formats = ["trn" if _looks_like_trn(sample) else "kaldi" for sample in samples]
-    if "trn" in formats or not all(samples):
+    if "trn" in formats or not samples[0]:
         return formats
     first_words = [[line.split()[0] for line in sample] for sample in samples]
-    for words in first_words:
-        if 2 * sum(bool(_LIKE_AN_ID.search(word)) for word in words) > len(words):
-            return formats
+    if any(map(_look_like_ids, first_words)):
+        return formats
     keys = set(first_words[0])
     if len(keys) == len(first_words[0]) and any(map(keys.issuperset, first_words[1:])):
         raise KaldiPyError(
@@ -99,6 +100,11 @@ def _guess_formats(texts: list[bytes], names: list[str]) -> list[str]:
             "a word; give --format kaldi or --format lines"
         )
     return ["lines"] * len(texts)
+
+
+def _look_like_ids(words: list[bytes]) -> bool:
+    """Most have a digit or an underscore. A lone digit is as likely a spoken one."""
+    return 2 * sum(len(word) > 1 and bool(_LIKE_AN_ID.search(word)) for word in words) > len(words)
 
 
 def _looks_like_trn(lines: list[bytes]) -> bool:

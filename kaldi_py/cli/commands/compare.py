@@ -44,8 +44,7 @@ def _read(arguments: argparse.Namespace, decodes: list[str]) -> list[Transcripts
     systems = arguments.a, arguments.b
     paths = [best_hypotheses(s, arguments.unit) if s in decodes else s for s in systems]
     if arguments.ref:
-        format = "kaldi" if len(decodes) == 2 and arguments.format == "auto" else arguments.format
-        return read_texts([arguments.ref, *paths], format, arguments.encoding)[0]
+        return read_texts([arguments.ref, *paths], arguments.format, arguments.encoding)[0]
     if files := [system for system in systems if system not in decodes]:
         raise KaldiPyError(f"{files[0]} is not a decode directory; to compare files, give --ref")
     reference = common_reference(decodes, arguments.encoding)
