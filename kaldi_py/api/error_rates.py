@@ -124,21 +124,18 @@ def _of_mappings(
     rules: TextRules,
     mode: str,
 ) -> ErrorRate:
-    # Any key will do, but one that is not a plain word needs a stand-in.
-    labels: dict[Hashable, str] = {
-        key: key if isinstance(key, str) and _is_plain(key) else f"#{number}"
-        for number, key in enumerate({**reference, **hypothesis})
-    }
+    labels = {key: _label(key, n) for n, key in enumerate({**reference, **hypothesis})}
 
-    said, heard = _keyed(
-        *(
-            zip(map(labels.get, side), as_strings(side.values()), strict=True)
-            for side in (reference, hypothesis)
-        )
-    )
+    def labelled(side: Mapping[Any, Sentence]) -> Iterable[tuple[object, str]]:
+        return zip(map(labels.get, side), as_strings(side.values()), strict=True)
+
     keys = {label: key for key, label in labels.items()}
-    return ErrorRate(said, heard, rules, mode, keys.__getitem__)
+    texts = _keyed(labelled(reference), labelled(hypothesis))
+    return ErrorRate(*texts, rules, mode, keys.__getitem__)
 
 
-def _is_plain(key: str) -> bool:
-    return key.isprintable() and " " not in key and key[:1] not in "#"
+def _label(key: Hashable, number: int) -> str:
+    """Any key will do, but one that is not a plain word needs a unique stand-in."""
+    if isinstance(key, str) and key.isprintable() and " " not in key and key[:1] not in ("", "#"):
+        return key
+    return f"#{number}={'_'.join(ascii(key).split())}"
