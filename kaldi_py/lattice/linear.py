@@ -57,15 +57,20 @@ def make_linear(words: IntVector, ids: IntVector, graph: float, acoustic: float)
     linear.start = linear.add_state()
     num_words: cython.int = words.values.size()
     num_ids: cython.int = ids.values.size()
-    for frame in range(max(num_words, num_ids)):
+    frame: cython.int = 0
+    while frame < max(num_words, num_ids):
         arc: Arc = make_arc(0, -1, 0, 0)
         if frame < num_words:
             arc.word = words.values[frame]
         if arc.word < 0:
             raise KaldiPyError(f"{arc.word} cannot be a word id")
-        if frame < num_ids and ids.values[frame]:
-            arc.ids_start, arc.ids_count = frame, 1
+        # An arc takes one frame, or after the last word a whole run of them. Zeros are no ids.
+        end: cython.int = min(frame + 1, num_ids) if frame < num_words else num_ids
+        arc.ids_start = min(frame, num_ids)
+        while frame + arc.ids_count < end and ids.values[frame + arc.ids_count]:
+            arc.ids_count += 1
         extend_path(linear, arc, ids.values.data())
+        frame += max(arc.ids_count, 1)
     linear.finals[linear.num_states - 1] = make_arc(0, -1, graph, acoustic)
     linear.finish()
     return linear
