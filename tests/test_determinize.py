@@ -14,12 +14,13 @@ DETERMINIZERS = ["lattice-determinize", "lattice-determinize-pruned"]
 TOOLS = [*DETERMINIZERS, "lattice-push"]
 
 
-def explosive(length, seed=0):
+def explosive(length, frames=1):
     """Two routes for every sequence of two words, which determinizing cannot merge."""
-    rng = random.Random(seed)
+    rng = random.Random(0)
     lines = ["0 1 0 0,0,", "0 2 0 0,0,"]
     for state in range(1, 2 * length + 1):
-        lines += [f"{state} {state + 2} {word} {rng.random():.4f},0,{state}" for word in (1, 2)]
+        ids = "_".join([str(state)] * frames)
+        lines += [f"{state} {state + 2} {word} {rng.random():.4f},0,{ids}" for word in (1, 2)]
     return entry("u", " | ".join([*lines, f"{2 * length + 1} 0,0,", f"{2 * length + 2} 0,0,"]))
 
 
@@ -167,9 +168,10 @@ def test_the_best_path_survives_any_limit(ours, tool):
     assert_close(found, within_beam(paths(lattice), 0))
 
 
-def test_an_exponential_lattice_stays_within_memory(ours):
-    script = "ulimit -d 200000; lattice-determinize-pruned --max-mem=2000000 ark:- ark:out.ark"
-    result = ours.run(f"export KALDI_PY_THREADS=1; {script}", explosive(200).encode())
+@pytest.mark.parametrize("tool", DETERMINIZERS)
+def test_an_exponential_lattice_stays_within_memory(ours, tool):
+    script = f"ulimit -d 80000; KALDI_PY_THREADS=1 {tool} --max-mem=2000000 ark:- ark:out.ark"
+    result = ours.run(script, explosive(60, frames=50).encode())
     assert result.returncode == 0 and b"narrowed" in result.stderr
 
 

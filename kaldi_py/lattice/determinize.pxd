@@ -21,7 +21,7 @@ cdef class Determinizer:
     cdef size_t max_states
     cdef size_t max_arcs
     cdef float delta
-    cdef bint counts_ids
+    cdef size_t free_ids
     cdef readonly double reached_beam
     cdef double cutoff
     cdef Subsets subsets

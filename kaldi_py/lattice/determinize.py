@@ -48,11 +48,11 @@ class Determinizer:
         max_states: int = 0,
         max_arcs: int = 0,
         delta: float = DELTA,
-        counts_ids: bool = False,
     ) -> None:
         """A limit that is not positive is off. Costs within `delta` count as equal.
 
-        `max_mem` is in bytes, and covers the result's transition-ids only with `counts_ids`.
+        `max_mem` is in bytes. The result may have twice the input's transition-ids for free, so
+        that a lattice is never cut down only for being long.
         """
         if not 0 <= delta < INFINITY:
             raise KaldiPyError(f"delta must be finite and not negative, but is {delta:g}")
@@ -60,7 +60,7 @@ class Determinizer:
             limit if 0 < limit < MEMORY_CEILING else MEMORY_CEILING
             for limit in (max_mem, max_states, max_arcs)
         )
-        self.delta, self.counts_ids = delta, counts_ids
+        self.delta = delta
         self.subsets = Subsets()
 
     def __call__(self, lattice: Lattice, beam: cython.double = INFINITY) -> tuple[Lattice, bool]:
@@ -119,6 +119,7 @@ class Determinizer:
                 elif _cost_to_end(arc, self.backward.data()) < INFINITY:
                     self.has_words[state] = True
         self.best.assign(lattice.num_states, Member(-1, 0, 0, -1, 0))
+        self.free_ids = 2 * lattice.ids.size()
         self.frontier.clear()
         self.moves.clear()
         self.tasks.clear()
@@ -172,7 +173,7 @@ class Determinizer:
             self.subsets.size_in_bytes()
             + self.moves.size() * cython.sizeof(Move)
             + (result.arcs.size() + result.finals.size()) * cython.sizeof(Arc)
-            + self.counts_ids * result.ids.size() * cython.sizeof(cython.int)
+            + (max(result.ids.size(), self.free_ids) - self.free_ids) * cython.sizeof(cython.int)
         )
         return (
             used > self.max_mem

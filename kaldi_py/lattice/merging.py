@@ -33,7 +33,7 @@ def merge(lattices: Sequence[Lattice | None]) -> tuple[Lattice, bool]:
     present = [lattice for lattice in lattices if lattice is not None]
     joined = join(present)
     limit = max(_DETERMINIZE_BYTES, _BYTES_PER_INPUT_ARC * joined.num_arcs)
-    merged, complete = Determinizer(limit, counts_ids=True)(joined)
+    merged, complete = Determinizer(limit)(joined)
     if complete:
         return merged, True
     parts = _winning_parts(present, max(_WINNERS_ARCS, _ARCS_PER_INPUT_ARC * joined.num_arcs))
