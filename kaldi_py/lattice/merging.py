@@ -5,6 +5,8 @@ A system that has none is given as None.
 
 from __future__ import annotations
 
+from math import inf, log
+
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.costs import total_cost
 from kaldi_py.lattice.determinize import Determinizer
@@ -21,7 +23,6 @@ if TYPE_CHECKING:
 # Each way to merge has an allowance, and more for inputs that are large themselves.
 _DETERMINIZE_BYTES, _BYTES_PER_INPUT_ARC = 1_000_000, 1000
 _WINNERS_ARCS, _ARCS_PER_INPUT_ARC = 500_000, 10
-_INFINITY = float("inf")
 
 
 def merge(lattices: Sequence[Lattice | None]) -> tuple[Lattice, bool]:
@@ -68,7 +69,7 @@ def system_shares(count: int, weights: Sequence[float] | None = None) -> list[fl
         weights = [1.0] * count
     if len(weights) != count:
         raise KaldiPyError(f"{count} systems need {count} weights, not {len(weights)}")
-    if not (min(weights) >= 0 and 0 < sum(weights) < _INFINITY):
+    if not (min(weights) >= 0 and 0 < sum(weights) < inf):
         raise KaldiPyError("the weights must be finite and not negative, and one must be positive")
     return [to_float32(weight / sum(weights)) for weight in weights]
 
@@ -85,8 +86,6 @@ def combine(
     et al., "Minimum Bayes risk decoding and system combination based on a recursion for edit
     distance", 2011). The result must not be scaled again.
     """
-    from math import log
-
     parts, pathless = [], []
     shares = system_shares(len(lattices), weights)
     for place, lattice in enumerate(lattices):
@@ -95,7 +94,7 @@ def combine(
         scale(lattice, lm_scale, acoustic_scale)
         require_sorted(lattice, trust_mark=True)
         total = total_cost(lattice, log_sum=True)
-        if total == _INFINITY:
+        if total == inf:
             pathless.append(place)
         else:
             add_to_finals(lattice, to_float32(-total) - to_float32(log(shares[place])))
