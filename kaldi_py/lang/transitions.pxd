@@ -3,7 +3,7 @@ from libcpp.vector cimport vector
 
 cdef struct Transition:
     int phone
-    int state
+    int state  # Equal for the transitions out of one state with its pdfs.
     bint is_loop
     bint ends_phone
     bint in_first_state

@@ -44,8 +44,7 @@ class TransitionModel:
         for frame in range(count):
             if not 1 <= ids[frame] <= self.num_ids:
                 with cython.gil:
-                    cause = f"its transition-ids end at {self.num_ids}, and {ids[frame]} is used"
-                    raise self.mismatch(cause)
+                    raise self.mismatch(f"it has no transition-id {ids[frame]}")
         broken: cython.bint = False
         for frame in range(1, count):
             before, after = transitions + ids[frame - 1], transitions + ids[frame]
@@ -136,18 +135,37 @@ def _read_text_topology(fields: FieldReader) -> dict[int, Hmm]:
     return topology
 
 
-def _read_states(fields: FieldReader, topology: dict[int, Hmm], tag: str) -> list[tuple[int, int]]:
-    """The phone and the HMM state of each of Kaldi's transition-states."""
-    pdfs = 1 if tag == "<Triples>" else 2
-    states = []
+def _read_states(fields: FieldReader, topology: dict[int, Hmm], tag: str) -> list[tuple[int, int, int]]:
+    """Kaldi's transition-states, as runs that differ only in their pdfs: phone, state, count."""
+    pdfs: cython.int = 1 if tag == "<Triples>" else 2
+    runs: list[tuple[int, int, int]] = []
     for _ in range(fields.integer()):
         phone, state = fields.integer(), fields.integer()
         fields.skip_numbers(pdfs)
-        if phone <= 0 or not 0 <= state < len(topology.get(phone, ())):
+        if runs and runs[len(runs) - 1][0] == phone and runs[len(runs) - 1][1] == state:
+            runs.append((phone, state, runs.pop()[2] + 1))
+        elif phone > 0 and 0 <= state < len(topology.get(phone, ())):
+            runs.append((phone, state, 1))
+        else:
             raise KaldiPyError(f"state {state} of phone {phone} is not in its topology")
-        states.append((phone, state))
     fields.expect("</" + tag[1:])
-    return states
+    return runs
+
+
+def _add_states(
+    model: TransitionModel, hmm: Hmm, phone: cython.int, state: cython.int, count: cython.int
+) -> None:
+    last: cython.int = len(hmm) - 1
+    destinations: vector[cython.int] = hmm[state]
+    may_end: cython.bint = last in hmm[state]
+    for _ in range(count):
+        first_id: cython.int = model.transitions.size()
+        for destination in destinations:
+            is_loop: cython.bint = destination == state
+            ends: cython.bint = destination == last
+            may_be_last: cython.bint = ends or (is_loop and may_end)
+            transition = Transition(phone, first_id, is_loop, ends, state == 0, may_be_last)
+            model.transitions.push_back(transition)
 
 
 def _read_model(fields: FieldReader, model: TransitionModel) -> None:
@@ -156,24 +174,17 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
     topology = _read_binary_topology(fields) if fields.binary else _read_text_topology(fields)
     tag = fields.expect("<Triples>", "<Tuples>")
     model.is_chain = tag == "<Tuples>"  # Only chain topologies give self-loops their own pdfs.
-    states = _read_states(fields, topology, tag)
-    num_ids = sum([len(topology[phone][state]) for phone, state in states])
+    runs = _read_states(fields, topology, tag)
+    num_ids = sum([len(topology[phone][state]) * count for phone, state, count in runs])
     fields.expect("<LogProbs>")
     if fields.skip_vector() != num_ids + 1:
         raise KaldiPyError("its probabilities are not one for each transition")
     fields.expect("</LogProbs>")
     fields.expect("</TransitionModel>")
-    transitions = vector[Transition](1)
-    for index, (phone, state) in enumerate(states):
-        hmm = topology[phone]
-        last = len(hmm) - 1
-        may_end = last in hmm[state]
-        for destination in hmm[state]:
-            is_loop, ends = destination == state, destination == last
-            may_be_last = ends or (is_loop and may_end)
-            transitions.push_back(Transition(phone, index, is_loop, ends, state == 0, may_be_last))
     model.num_ids = num_ids
-    model.transitions.swap(transitions)
+    model.transitions.resize(1)
+    for phone, state, count in runs:
+        _add_states(model, topology[phone], phone, state, count)
 
 
 def read_transition_model(name: str, literal: bool = True) -> TransitionModel:

@@ -62,8 +62,8 @@ def merge_frames(
             wide_graph: cython.double = 0
             wide_acoustic: cython.double = 0
             while True:
-                if frames.arcs[index].ids_count:
-                    merged.ids.push_back(frames.ids[frames.arcs[index].ids_start])
+                for frame in range(frames.arcs[index].ids_count):
+                    merged.ids.push_back(frames.ids[frames.arcs[index].ids_start + frame])
                 if not wide_costs.empty():
                     wide_graph += wide_costs[0][2 * index]
                     wide_acoustic += wide_costs[0][2 * index + 1]

@@ -5,8 +5,9 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lattice.costs import add_costs, backward_costs, forward_costs
 from cython.cimports.kaldi_py.lattice.frame_posteriors import Share
-from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc, not_final
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
+from cython.cimports.kaldi_py.lattice.split import split_arcs
 from cython.cimports.kaldi_py.lattice.times import state_times
 from cython.cimports.kaldi_py.lattice.weights import scale
 from cython.cimports.kaldi_py.table.posterior import Posterior
@@ -18,33 +19,16 @@ from cython.cimports.libcpp.vector import vector
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _add_split(split: Lattice, state: cython.int, arc: Arc) -> cython.int:
-    if arc.ids_count > 1:
-        middle = split.add_state()
-        split.add_arc(state, Arc(0, middle, arc.graph, arc.acoustic, arc.ids_start, 1))
-        state, arc = middle, Arc(0, arc.target, 0, 0, arc.ids_start + 1, arc.ids_count - 1)
-    return split.add_arc(state, arc)
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(-1, check=False)
 def _split_first_frames(lattice: Lattice, split: Lattice) -> cython.int:
-    """Give each arc's first frame an arc of its own, and leave no frames in final weights.
-
-    This sorts and rounds like Kaldi's expansion to an arc per frame, at a fraction of the size.
-    """
-    split.start, split.num_states = lattice.start, lattice.num_states
-    split.finals, split.ids = lattice.finals, lattice.ids
-    for state in range(lattice.num_states):
-        final: Arc = lattice.finals[state]
-        if final.ids_count:
-            final.target = split.add_state()
-            split.finals[state], split.finals[final.target] = not_final(), make_arc(0, -1, 0, 0)
-            _add_split(split, state, final)
-        for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
-            _add_split(split, state, lattice.arcs[index])
-    split.finish()
+    """Kaldi rounds the posterior of an arc's first frame apart from that of the others."""
+    cut_before = vector[cython.char](lattice.ids.size())
+    for arc in lattice.arcs:
+        if arc.ids_count > 1:
+            cut_before[arc.ids_start + 1] = True
+    for arc in lattice.finals:
+        if arc.ids_count > 1:
+            cut_before[arc.ids_start + 1] = True
+    split_arcs(lattice, cython.address(cut_before), split)
     split.marked_sorted &= lattice.compact or lattice.marked_sorted
     return 0
 

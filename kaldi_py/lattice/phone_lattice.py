@@ -4,26 +4,43 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
-from cython.cimports.kaldi_py.lattice.forms import to_compact, to_frames
+from cython.cimports.kaldi_py.lattice.forms import merge_frames
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.recut import check_model
+from cython.cimports.kaldi_py.lattice.split import split_arcs
 from cython.cimports.libcpp.vector import vector
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _label(model: TransitionModel, transition_id: cython.int) -> cython.int:
+    """A phone labels the transition that leaves its first HMM state."""
+    if not 1 <= transition_id <= model.num_ids:
+        return 0
+    transition = model.transitions[transition_id]
+    return transition.phone * (transition.in_first_state > transition.is_loop)
+
+
 def with_phone_labels(model: TransitionModel, lattice: Lattice) -> Lattice:
-    """A phone labels the transition that leaves its first HMM state. The words go."""
+    """A new lattice, without the words."""
+    pieces: Lattice = Lattice()
+    merged: Lattice = Lattice()
+    cut_before = vector[cython.char](lattice.ids.size())
+    no_wide_costs = vector[cython.double]()
     with cython.nogil:
         check_model(model, lattice)
-    frames: Lattice = to_frames(lattice)
-    with cython.nogil:
-        for index in range(frames.arcs.size()):
-            arc = cython.address(frames.arcs[index])
+        for place in range(lattice.ids.size()):
+            cut_before[place] = _label(model, lattice.ids[place]) != 0
+        split_arcs(lattice, cython.address(cut_before), pieces)
+        for index in range(pieces.arcs.size()):
+            arc = pieces.arcs.data() + index
             arc.word = 0
             if arc.ids_count:
-                transition = model.transitions[frames.ids[arc.ids_start]]
-                if transition.in_first_state and not transition.is_loop:
-                    arc.word = transition.phone
-    return to_compact(frames)
+                arc.word = _label(model, pieces.ids[arc.ids_start])
+        merge_frames(pieces, cython.address(no_wide_costs), merged)
+    return merged
 
 
 @cython.cfunc
