@@ -182,6 +182,32 @@ def test_times_of_a_chain_model(ours):
     assert ctm == "u 1 0.00 0.09 1\nu 1 0.09 0.06 3\n"
 
 
+def test_the_short_form_spells_the_words(ours):
+    script = "python -m kaldi_py.lattice nbest-to-ctm --word-symbol-table=words ark:-"
+    ctm = ours.text(f"printf '<eps> 0\\n你好 2\\n' > words; {script}", entry("u", "F").encode())
+    assert ctm == "u 1 0.000 0.010 你好\n"
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("nbest-to-ctm ark:in ark:-", "goes to a file name"),
+        ("nbest-to-ctm --frame-shift=0 ark:in -", "must be positive"),
+        ("ali-to-phones --per-frame --write-lengths toy.mdl ark:in ark:-", "exclude each other"),
+    ],
+)
+def test_bad_arguments(script, message, ours, toy):
+    toy(entry("u", "F"))
+    assert message in ours.error(script)
+
+
+def test_alignment_that_would_never_end_is_refused(ours, toy):
+    silence = "_".join(["2"] + ["1"] * 999)
+    arcs = [f"{n} {n + 1} 0 0,0,{silence}_{last}" for n in range(40) for last in (1, 2)]
+    toy(entry("u", " | ".join(["41 0 0 0,0,4", *arcs, "40"])))
+    assert "passes the size limit" in ours.error(WORDS_TOOL.format(**TOY))
+
+
 @pytest.mark.parametrize("case", ["A", "empty", "cycle", "no_path"])
 def test_a_ctm_needs_a_single_path(case, ours):
     assert "not a single path" in ours.error("nbest-to-ctm ark:- -", entry("u", case).encode())

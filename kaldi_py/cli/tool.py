@@ -28,6 +28,7 @@ _SHARED_HELP = {
     "verbose": "Log more at higher levels",
     "acoustic-scale": "Factor on acoustic costs",
     "inv-acoustic-scale": "Divisor of acoustic costs, instead of --acoustic-scale",
+    "frame-shift": "Seconds per frame; chain models usually have 0.03",
     "lm-scale": "Factor on graph (LM) costs",
     "word-ins-penalty": "Graph cost added for each word",
     "word-symbol-table": "words.txt, to show the words on stderr",

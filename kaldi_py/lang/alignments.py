@@ -55,5 +55,5 @@ def write_phone_ctm(sink: Sink, key: bytes, pairs: IntVector, frame_shift: cytho
     start: cython.float = 0
     for index in range(0, pairs.values.size(), 2):
         duration: cython.float = frame_shift * pairs.values[index + 1]
-        write_ctm_line(sink, key, start, duration, pairs.values[index], decimals)
+        write_ctm_line(sink, key, start, duration, pairs.values[index], decimals, str)
         start += duration

@@ -49,9 +49,10 @@ class TransitionModel:
         for frame in range(1, count):
             before, after = transitions + ids[frame - 1], transitions + ids[frame]
             broken |= (before.phone != after.phone) > (before.may_be_last & after.in_first_state)
+            broken |= before.is_loop & after.is_loop & (before.state != after.state)
         if broken:
             with cython.gil:
-                raise self.mismatch("read with it, a phone begins before the last one has ended")
+                raise self.mismatch("read with it, the frames do not follow its HMMs")
         return 0
 
     @cython.cfunc
@@ -135,7 +136,9 @@ def _read_text_topology(fields: FieldReader) -> dict[int, Hmm]:
     return topology
 
 
-def _read_states(fields: FieldReader, topology: dict[int, Hmm], tag: str) -> list[tuple[int, int, int]]:
+def _read_states(
+    fields: FieldReader, topology: dict[int, Hmm], tag: str
+) -> list[tuple[int, int, int]]:
     """Kaldi's transition-states, as runs that differ only in their pdfs: phone, state, count."""
     pdfs: cython.int = 1 if tag == "<Triples>" else 2
     runs: list[tuple[int, int, int]] = []

@@ -5,8 +5,30 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
+
+
+class NotLinearError(KaldiPyError):
+    """A lattice has no path, or several."""
+
+
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def path_arcs(lattice: Lattice, arcs: cython.pointer[vector[Arc]]) -> cython.int:
+    """List the arcs in order, and last the final weight."""
+    state: cython.int = lattice.start
+    for _ in range(lattice.num_states if state >= 0 else 0):
+        first = lattice.first_arc[state]
+        if lattice.first_arc[state + 1] - first + lattice.is_final(state) != 1:
+            break
+        if lattice.is_final(state):
+            arcs.push_back(lattice.finals[state])
+            return 0
+        arcs.push_back(lattice.arcs[first])
+        state = lattice.arcs[first].target
+    raise NotLinearError("the lattice is not a single path")
 
 
 def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
@@ -15,13 +37,9 @@ def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
     ids: IntVector = IntVector.__new__(IntVector)
     graph: cython.float = 0
     acoustic: cython.float = 0
-    state: cython.int = lattice.start
-    for _ in range(lattice.num_states if state >= 0 else 0):
-        first = lattice.first_arc[state]
-        ends = lattice.is_final(state)
-        if lattice.first_arc[state + 1] - first + ends != 1:
-            break
-        arc: Arc = lattice.finals[state] if ends else lattice.arcs[first]
+    arcs = vector[Arc]()
+    path_arcs(lattice, cython.address(arcs))
+    for arc in arcs:
         graph += arc.graph
         acoustic += arc.acoustic
         if arc.word:
@@ -29,10 +47,7 @@ def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
         for index in range(arc.ids_start, arc.ids_start + arc.ids_count):
             if lattice.ids[index]:
                 ids.values.push_back(lattice.ids[index])
-        if ends:
-            return words, ids, graph, acoustic
-        state = arc.target
-    raise KaldiPyError("the lattice is not a single path")
+    return words, ids, graph, acoustic
 
 
 @cython.cfunc

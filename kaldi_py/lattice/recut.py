@@ -31,7 +31,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-MAX_POSITIONS = cython.declare(cython.int, 20_000_000)
+# Positions can multiply without end, so a walk may have this much more than 20 times its input.
+_SPARE_STATES = cython.declare(cython.size_t, 5_000_000)
+_SPARE_IDS = cython.declare(cython.size_t, 100_000_000)
 # Hashing only the two ends of a long sequence keeps the time linear in a recording's length.
 _HASHED_END = cython.declare(cython.int, 48)
 
@@ -152,12 +154,6 @@ class Walk:
             if slot.hash == code and self.same(self.positions[slot.number], position):
                 return slot.number
             place = (place + 1) & mask
-        if self.result.num_states >= MAX_POSITIONS:
-            with cython.gil:
-                raise KaldiPyError(
-                    f"aligning it takes over {MAX_POSITIONS:,} states, the limit; "
-                    "prune it first, or give --max-expand"
-                )
         self.slots[place] = Slot(code, self.result.num_states)
         self.positions.push_back(position)
         self.unvisited.push_back(self.result.num_states)
@@ -217,6 +213,17 @@ class Walk:
         return 0
 
 
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_overgrown(walk: Walk) -> cython.bint:
+    return (
+        walk.positions.size() > _SPARE_STATES + 20 * walk.lattice.arcs.size()
+        or walk.result.ids.size() > _SPARE_IDS + 20 * walk.lattice.ids.size()
+    )
+
+
 @cython.cclass
 class Aligner:
     """Holds only settings, so threads may share one."""
@@ -256,6 +263,12 @@ class Aligner:
             if max_expand > 0 and walk.result.num_states - 1000 > growth:
                 walk.report(b"it grew past the limit of --max-expand")
                 return False
+            if max_expand <= 0 and _is_overgrown(walk):
+                with cython.gil:
+                    raise KaldiPyError(
+                        "aligning it passes the size limit; prune or determinize it first, check "
+                        "that no label marks silence, or set a limit with --max-expand"
+                    )
             number: cython.int = walk.unvisited.back()
             walk.unvisited.pop_back()
             here: Position = walk.positions[number]

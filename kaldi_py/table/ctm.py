@@ -7,6 +7,17 @@ from cython.cimports.kaldi_py.table.numbers import format_int
 from cython.cimports.kaldi_py.table.sink import Sink
 from cython.cimports.libc.math import nearbyint, signbit
 
+from kaldi_py.errors import KaldiPyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+def check_frame_shift(frame_shift: float) -> None:
+    if not 0 < frame_shift < float("inf"):
+        raise KaldiPyError("--frame-shift must be positive")
+
 
 @cython.cfunc
 @cython.exceptval(-1, check=False)
@@ -37,11 +48,16 @@ def write_ctm_line(
     duration: cython.float,
     label: cython.int,
     decimals: cython.int,
+    spell: Any,
 ) -> cython.int:
+    """`spell` turns the label into text."""
     sink.write(key)
     sink.append(b" 1 ", 3)
     _write_seconds(sink, start, decimals)
     _write_seconds(sink, duration, decimals)
-    sink.reserve(16)
-    sink.size = format_int(sink.data + sink.size, label) - sink.data
+    if spell is str:
+        sink.reserve(16)
+        sink.size = format_int(sink.data + sink.size, label) - sink.data
+    else:
+        sink.write_text(spell(label))
     return sink.append(b"\n", 1)

@@ -10,6 +10,7 @@ import stat
 from kaldi_py.errors import StreamError
 from kaldi_py.table.inputs import files_read, idle_actions, split_offset
 from kaldi_py.table.sink import Sink
+from kaldi_py.table.specifier import is_specifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +49,8 @@ class Output:
             name != name.strip() or name.endswith("|") or split_offset(name)[1] is not None
         ):
             raise StreamError(f"'{name}' is not a valid name for an output")
+        elif not literal and is_specifier(name):
+            raise StreamError(f"this output goes to a file name such as 1.txt or -, not to {name}")
         else:
             try:
                 self._file = self._open_file(in_place)

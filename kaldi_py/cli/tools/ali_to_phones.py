@@ -6,6 +6,7 @@ from kaldi_py import log
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.alignments import phone_lengths, phone_sequence, write_phone_ctm
 from kaldi_py.lang.transitions import read_transition_model
+from kaldi_py.table.ctm import check_frame_shift
 from kaldi_py.table.int_vector import read_int_vector, write_int_pairs, write_int_vector
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import key_bytes, read_table
@@ -15,7 +16,6 @@ GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "ali-to-phones --write-lengths=true final.mdl ark:1.ali ark,t:-"
 OPTIONS = {
     "ctm-output": "Write a CTM; the output is then a file name",
-    "frame-shift": "Seconds per frame, for the CTM",
     "per-frame": "Write a phone for every frame",
     "write-lengths": "Write each phone with its number of frames",
 }
@@ -33,6 +33,7 @@ def run(
 ) -> int:
     if per_frame and write_lengths:
         raise KaldiPyError("--per-frame and --write-lengths exclude each other")
+    check_frame_shift(frame_shift)
     model = read_transition_model(model_rxfilename, literal=False)
     entries = read_table(
         alignments_rspecifier, lambda source: phone_lengths(model, read_int_vector(source))

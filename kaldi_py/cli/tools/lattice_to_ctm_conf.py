@@ -14,12 +14,12 @@ from kaldi_py.lattice.codec import read_lattice
 from kaldi_py.lattice.mbr import confusion_network
 from kaldi_py.lattice.weights import scale
 from kaldi_py.parallel import ordered_map
+from kaldi_py.table.ctm import check_frame_shift
 from kaldi_py.table.floats import read_float_pairs
 from kaldi_py.table.int_vector import read_int_vector
 from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import TableLookup, read_table, table_label
-from kaldi_py.table.specifier import WriteSpecifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,7 +35,6 @@ GROUP = "Kaldi tools: times and confidences"
 SYNOPSIS = "<lattice-rspecifier> [<words-rspecifier> [<times-rspecifier>]] <ctm-wxfilename>"
 EXAMPLE = "lattice-to-ctm-conf --inv-acoustic-scale=12 ark:aligned.lats 1.ctm"
 OPTIONS = {
-    "frame-shift": "Seconds per frame; chain models usually have 0.03",
     "confidence-digits": "Decimals of the confidence, and of the times too",
     "decode-mbr": "Choose the words with the fewest expected errors; false keeps the first ones",
     "print-silence": "Also write the slots without a word, as word 0",
@@ -64,14 +63,6 @@ def _with_times(entries: Iterator[Entry], times_rspecifier: str) -> Iterator[Ent
                 yield entry
 
 
-def _open_ctm(wxfilename: str) -> Output:
-    try:
-        WriteSpecifier(wxfilename)
-    except KaldiPyError:
-        return Output(wxfilename)
-    raise KaldiPyError(f"the CTM goes to a file name such as 1.ctm or -, not to {wxfilename}")
-
-
 def run(
     lattice_rspecifier: str,
     ctm_wxfilename: str,
@@ -90,8 +81,7 @@ def run(
     acoustic = chosen_acoustic_scale(acoustic_scale, inv_acoustic_scale)
     if not 0 <= confidence_digits <= 100:
         raise KaldiPyError("--confidence-digits must be from 0 to 100")
-    if not 0 < frame_shift < float("inf"):
-        raise KaldiPyError("--frame-shift must be positive")
+    check_frame_shift(frame_shift)
     shift, number = to_float32(frame_shift), f"%.{confidence_digits}f"
     line, spell = f"%s 1 {number} {number} %s {number}\n", word_speller()
 
@@ -110,7 +100,7 @@ def run(
         entries = _with_times(entries, tables[1])
     networks = ordered_map(decode, entries, is_quick=lambda entry: entry[1].num_arcs < THIN_ARCS)
     totals = RiskLog()
-    with _open_ctm(ctm_wxfilename) as ctm:
+    with Output(ctm_wxfilename) as ctm:
         for key, network in networks:
             lines, confidences = [], 0.0
             for word, begin, end, confidence, _ in network.timed_words(print_silence):

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from kaldi_py import log
+from kaldi_py.cli.lattice_io import word_speller
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.codec import read_lattice
-from kaldi_py.lattice.word_times import path_end, write_word_ctm
+from kaldi_py.lattice.linear import NotLinearError
+from kaldi_py.lattice.word_times import write_word_ctm
+from kaldi_py.table.ctm import check_frame_shift
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import key_bytes, read_table
 
 GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "nbest-to-ctm --frame-shift=0.03 ark:aligned-1best.ark 1.ctm"
 OPTIONS = {
-    "frame-shift": "Seconds per frame; chain models usually have 0.03",
     "precision": "Decimals of the times; at least 3 if frames are 0.01 s or shorter",
     "print-silence": "Also write the arcs without a word, as word 0",
 }
@@ -28,23 +30,24 @@ def run(
 ) -> int:
     if not 0 <= precision <= 100:
         raise KaldiPyError("--precision must be from 0 to 100")
+    check_frame_shift(frame_shift)
     # The float32 nearest to 0.01 is below it, so the default shift gets three decimals.
     decimals = max(precision, 4 if frame_shift < 0.001 else 3 if frame_shift < 0.01 else 0)
     paths = read_table(lattice_rspecifier, read_lattice)
+    spell = word_speller()
     done = failed = 0
     with Output(ctm_wxfilename) as ctm:
         for key, path in paths:
-            end = path_end(path)
-            if end is None:
-                log.warn(f"Format conversion failed for key {key}: it is not a single path")
+            try:
+                aligned = write_word_ctm(
+                    ctm.sink, key_bytes(key), path, frame_shift, decimals, print_silence, spell
+                )
+            except NotLinearError as error:
+                log.warn(f"Format conversion failed for key {key}: {error}")
                 failed += 1
                 continue
-            state, loose_frames = end
-            if loose_frames:
+            if not aligned:
                 log.warn(f"Lattice {key} is not word-aligned, so its times are not the words'")
-            write_word_ctm(
-                ctm.sink, key_bytes(key), path, state, frame_shift, decimals, print_silence
-            )
             ctm.end_entry()
             done += 1
     log.info(f"Converted {done} linear lattices to ctm format; {failed} had errors.")
