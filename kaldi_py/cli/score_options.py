@@ -15,8 +15,10 @@ if TYPE_CHECKING:
 _DEFAULTS: dict[str, Any] = (ScoreSettings.__init__.__kwdefaults__ or {}) | {"progress": True}
 
 
-def add_score_options(parser: argparse.ArgumentParser) -> None:
+def add_score_options(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:
     def option(name: str, text: str, **details: Any) -> None:
+        if name in without:
+            return
         default = _DEFAULTS[name.replace("-", "_")]
         shown = "" if default is None else f" (default: {str(default).lower()})"
         parser.add_argument(f"--{name}", default=default, help=text + shown, **details)

@@ -150,6 +150,13 @@ def is_deterministic(lattice: Lattice) -> bool:
     return True
 
 
+def count_words(lattice: Lattice) -> int:
+    count: cython.Py_ssize_t = 0
+    for arc in lattice.arcs:
+        count += arc.word != 0
+    return count
+
+
 def count_lacking(lattice: Lattice, model: NgramModel) -> dict[int, int]:
     """For each of the lattice's words that the model lacks, the number of its arcs."""
     counts: dict[int, int] = {}

@@ -17,11 +17,13 @@ from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.table.inputs import open_file, open_input
+from kaldi_py.table.inputs import open_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+    from kaldi_py.table.source import Source
 
 
 @cython.cfunc
@@ -230,10 +232,10 @@ class ConstArpaModel(NgramModel):
         return self.advance(walk, self.sentence_end, step)
 
 
-def load_const_arpa(name: str, literal: bool = False) -> ConstArpaModel:
-    """`name` is an rxfilename, or with `literal` a path. What is no plain file is read whole."""
+def read_const_arpa(source: Source, name: str) -> ConstArpaModel:
+    """`source` was opened by `name`, and is closed. What is no plain file is read whole."""
     content: Any
-    with open_file(name) if literal else open_input(name) as source:
+    with source:
         if os.path.isfile(name) and not name.endswith(".gz") and source.peek() >= 0:
             with open(name, "rb") as file:
                 content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
@@ -243,3 +245,7 @@ def load_const_arpa(name: str, literal: bool = False) -> ConstArpaModel:
         return ConstArpaModel(content, source.name)
     except KaldiPyError as error:
         raise error.within(source.name) from None
+
+
+def load_const_arpa(rxfilename: str) -> ConstArpaModel:
+    return read_const_arpa(open_input(rxfilename), rxfilename)

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.lm.sentences import SentenceModel
 from kaldi_py.lm.written import is_marker, written_form
 
 try:
@@ -73,10 +74,10 @@ def _first_given(*tokens: int | None) -> int:
     raise KaldiPyError("its tokenizer has no token to end a sentence with")
 
 
-class NeuralModel:
+class NeuralModel(SentenceModel):
     """`name` is a folder or a name on the Hub. Code that comes with a model is never run."""
 
-    def __init__(self, name: str, device: str = "", keep_case: bool = False) -> None:
+    def __init__(self, name: str, device: str | None = None, keep_case: bool = False) -> None:
         self.name, self.keep_case = name, keep_case
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()

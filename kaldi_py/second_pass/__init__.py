@@ -1,0 +1,1 @@
+"""New decode directories from old ones: rescoring and system combination."""
