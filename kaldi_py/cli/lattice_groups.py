@@ -27,7 +27,7 @@ def groups_of_first(rspecifiers: Sequence[str]) -> Iterator[tuple[str, Group]]:
     for key, lattice in first:
         yield key, [lattice, *[table.get(key) for table in others]]
     for table in others:
-        table.__exit__(None)
+        table.close()
 
 
 def groups_of_all(rspecifiers: Sequence[str]) -> Iterator[tuple[str, Group]]:

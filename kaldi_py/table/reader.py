@@ -164,11 +164,14 @@ class TableLookup:
     def __enter__(self) -> TableLookup:
         return self
 
-    def __exit__(self, error_type: object, *details: object) -> None:
+    def close(self, read_to_end: bool = True) -> None:
         if self._places is None:
-            while error_type is None and self._read_next():
+            while read_to_end and self._read_next():
                 self._held.clear()
             self._entries.close()
+
+    def __exit__(self, error_type: object, *details: object) -> None:
+        self.close(read_to_end=error_type is None)
 
 
 class ExhaustiveLookup(TableLookup):

@@ -55,7 +55,8 @@ def run(
 
     require_invertible(acoustic_scale)
     work, read = (to_words, read_lattice) if write_compact else (to_frames, read_lattice_as_stored)
-    results = map_lattices(lattice_rspecifier, work, read, threaded=True)
+    # No threads: decoding scripts run this as parallel jobs, on large state-level lattices.
+    results = map_lattices(lattice_rspecifier, work, read)
     limits = {"max-mem": max_mem, "max-states": max_states, "max-arcs": max_arcs}
     named = " ".join(f"--{name}={limit}" for name, limit in limits.items() if limit > 0) or "2 GB"
     done = short = 0
