@@ -93,7 +93,7 @@ def report(checks: list[Check], arguments: argparse.Namespace, scratch: Path) ->
         else:
             verdict, count = compare(check, kaldi, ours, verbose=bool(arguments.keep))
             agreed &= verdict in (SAME, NOT_RUN)
-            shown = f"{verdict} ({count})" if verdict == SAME else verdict
+            shown = f"{verdict} ({count}){check.note}" if verdict == SAME else verdict
         print(f"| {check.name} | {shown} | {' '.join(sorted(called - provided))} |", flush=True)
     return agreed
 

@@ -24,6 +24,7 @@ class Check:
     evidence: str = r"%WER \d|Sum/Avg *\| *[1-9]"
     # Logs are not compared, except these.
     result_logs: tuple[str, ...] = ()
+    note: str = ""
 
 
 SHARED_SCRIPTS = [
@@ -55,18 +56,31 @@ SHARED_SCRIPTS = [
 ]
 
 ACRONYMS = "mkdir -p data/local/dict{,_nosp}; touch data/local/dict{,_nosp}/acronyms.map"
+NAME_ROOMS = "sed -E 's/^test[0-9-]+/&_near_room1_far_room1/'"
+ROOMS = f"""mkdir data/real; for f in text utt2spk; do {NAME_ROOMS} {DATA}/$f > data/real/$f; done
+for f in {DECODE}/lat.*.gz; do
+  gunzip -c $f | lattice-copy ark:- ark,t:- | {NAME_ROOMS} | gzip > renamed; mv renamed $f
+done"""
 # What to run in the recipes where SCORE will not do, by a pattern for the recipe's name.
 COMMANDS = {
     "(ami|icsi)/.*": f"ln -s . data/ihm; {SCORE.replace('data/', 'data/ihm/')}",
     "chime1/s5": f"local/score.sh {PLACES}",
     "(fisher_swbd|multi_en)/s5|swbd/s5c": f"{ACRONYMS}; {SCORE}",
+    "reverb/s5": f"{ROOMS}; {SCORE.replace(DATA, 'data/real')}",
     "vystadial_(cz|en)/s5": f"local/score.sh --min-lmw 11 --max-lmw 12 {PLACES}",
 }
+
+# These cannot finish without their own corpus's keys, phones or alphabet.
+HYPOTHESES_ONLY = {"chime1/s5", "farsdat/s5", "mgb2_arabic/s5", "timit/s5"}
+HYPOTHESIS = r"(?m)^test00\S* [A\d]+ \d"
 
 
 def _recipe_check(recipe: str) -> Check:
     special = (command for pattern, command in COMMANDS.items() if re.fullmatch(pattern, recipe))
-    return Check(recipe, next(special, SCORE), recipe)
+    command = next(special, SCORE)
+    if recipe in HYPOTHESES_ONLY:
+        return Check(recipe, f"{command} || true", recipe, HYPOTHESIS, note=", up to scoring")
+    return Check(recipe, command, recipe)
 
 
 def all_checks(source: Path) -> list[Check]:

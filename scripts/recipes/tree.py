@@ -12,7 +12,7 @@ from recipes.checks import Check
 from recipes.demo import lay_out_demo
 from recipes.scan import binaries
 
-_TIME_STAMPS = re.compile(rb'creation_date="[^"]*"')
+_TIME_STAMPS = re.compile(rb'creation_date="[^"]*"|Creation date:.*')
 _LOG_COMMENTS = re.compile(rb"^#.*\n", re.MULTILINE)
 
 
