@@ -55,6 +55,18 @@ SHARED_SCRIPTS = [
     ),
 ]
 
+CTM_SCRIPTS = {
+    "get_ctm.sh": f"steps/get_ctm.sh {GRID} --print-silence true {PLACES}",
+    "get_ctm_fast.sh": f"steps/get_ctm_fast.sh --wip 0.5 --frame-shift 0.03 {PLACES} exp/ctm",
+    "get_ctm_conf.sh": f"steps/conf/get_ctm_conf.sh {GRID} {PLACES}",
+}
+# Without word boundaries, each of them turns to the lexicon.
+SHARED_SCRIPTS += [
+    Check(name + variant, first + command, evidence=r" \d+\.\d+ \d+\.\d+ \w")
+    for name, command in CTM_SCRIPTS.items()
+    for variant, first in [("", ""), (", lexicon", f"rm {GRAPH}/phones/word_boundary.int; ")]
+]
+
 ACRONYMS = "mkdir -p data/local/dict{,_nosp}; touch data/local/dict{,_nosp}/acronyms.map"
 NAME_ROOMS = "sed -E 's/^test[0-9-]+/&_near_room1_far_room1/'"
 ROOMS = f"""mkdir data/real; for f in text utt2spk; do {NAME_ROOMS} {DATA}/$f > data/real/$f; done
