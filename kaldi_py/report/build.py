@@ -61,12 +61,16 @@ def _with_findings(
     if not report.findings or not report.findings[0].evidence["rules"]:
         report.findings += find_causes(report, words)
         return report
-    evidence = report.findings[0].evidence
-    overlooked: dict[str, Any] = dict.fromkeys(evidence["rules"], True)
+    cause = report.findings[0]
+    overlooked: dict[str, Any] = dict.fromkeys(cause.evidence["rules"], True)
     relaxed, words = measure(replace(rules, **overlooked))
-    # Another cell may now be the best.
-    evidence["without"] = min(evidence["without"], relaxed.counts.percent)
-    report.findings += find_causes(relaxed, words)
+    if "segmentation" not in cause.evidence["causes"]:
+        # Another cell of the grid may now be the best.
+        evidence = cause.evidence | {"without": relaxed.counts.percent}
+        cause = replace(
+            cause, errors=report.counts.errors - relaxed.counts.errors, evidence=evidence
+        )
+    report.findings = [cause, *find_causes(relaxed, words)]
     return report
 
 

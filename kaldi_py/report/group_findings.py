@@ -55,8 +55,8 @@ def _pooled(groups: Sequence[Group]) -> tuple[int, int]:
 def _stands_out(group: Group, better: Sequence[Group], tries: int, fence: float) -> bool:
     rest = _pooled(better)
     return (
-        group.interval[0] > max(fence, better[0].percent)
-        and group.percent >= _LEAST_RATIO * percent(*rest)
+        group.percent >= max(fence, _LEAST_RATIO * percent(*rest))
+        and group.interval[0] > better[0].percent
         and _bounds(group, LEVEL / tries)[0] > rate_interval(*rest, group.dispersion)[1]
     )
 
@@ -64,7 +64,7 @@ def _stands_out(group: Group, better: Sequence[Group], tries: int, fence: float)
 def _outliers(factor: str, worst_first: Sequence[Group]) -> Iterator[Finding]:
     """Speakers always differ, so it is not enough to be worse than average.
 
-    An outlier's whole interval lies above every other group's rate, and past Tukey's fence.
+    An outlier is past Tukey's fence, and its whole interval lies above every other group's rate.
     """
     fence, size = 0.0, len(worst_first)
     if size >= _FEWEST_FOR_QUARTILES:

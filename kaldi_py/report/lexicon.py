@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.report.decodes import Decode
 from kaldi_py.report.utterances import spelled
@@ -25,7 +26,10 @@ def _units(text: bytes, name: str, rules: TextRules) -> Iterable[list[str]]:
 def keyword_units(keywords: Iterable[str], rules: TextRules) -> list[list[str]]:
     lines = (f"{number} {' '.join(phrase.split())}\n" for number, phrase in enumerate(keywords))
     text = "".join(lines).encode(errors="surrogateescape")
-    return [units for units in _units(text, "the keywords", rules) if units]
+    phrases = [units for units in _units(text, "the keywords", rules) if units]
+    if text and not phrases:
+        raise KaldiPyError("nothing is left of the keywords after normalisation")
+    return phrases
 
 
 def read_lexicon(decode: Decode, rules: TextRules) -> dict[int, list[str]]:

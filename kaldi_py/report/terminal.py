@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from kaldi_py.report.diagnosis import Report
+from kaldi_py.report.factors import SPEAKER
 from kaldi_py.report.wording import Wording
 from kaldi_py.scoring.error_rate import rate_line
 
-_MISTAKES_SHOWN = 5
+_SHOWN = 5
 
 
 def _headline(report: Report, say: Wording) -> Iterator[str]:
@@ -34,9 +35,13 @@ def _headline(report: Report, say: Wording) -> Iterator[str]:
 
 def _mistakes(report: Report, say: Wording) -> Iterator[str]:
     for kind, mistakes in report.commonest.items():
-        shown = mistakes[:_MISTAKES_SHOWN]
+        shown = mistakes[:_SHOWN]
         if pairs := {" → ".join(filter(None, (m.reference, m.hypothesis))): m.count for m in shown}:
             yield say.labelled(say.catalogue["commonest"][kind], pairs)
+    for breakdown in report.breakdowns:
+        if breakdown.name == SPEAKER and len(breakdown.groups) > 1:
+            worst = {g.label: g.percent for g in breakdown.groups[:_SHOWN] if g.label}
+            yield say.labelled(say("worst_speakers"), worst)
     if report.keywords:
         yield say.labelled(say("keywords"), say("keyword_totals", **vars(report.keywords.total)))
 

@@ -59,7 +59,8 @@ class Wording(Formatter):
         values = dict(item.evidence)
         values["names"] = list(values.get("words") or values.get("groups") or ())
         values["factor"] = self.factor(values.get("factor", ""))
-        values["causes"] = [self.catalogue["causes"][name] for name in values.get("causes", ())]
+        causes = (self.catalogue["causes"][name] for name in values.get("causes", ()))
+        values["causes"] = self("and").join(causes)
         return values
 
     def finding(self, finding: Finding) -> tuple[str, str]:
