@@ -52,10 +52,10 @@ def _pooled(groups: Sequence[Group]) -> tuple[int, int]:
     return sum(group.errors for group in groups), sum(group.words for group in groups)
 
 
-def _stands_out(group: Group, better: Sequence[Group], tries: int, fence: float) -> bool:
+def _stands_out(group: Group, better: Sequence[Group], tries: int) -> bool:
     rest = _pooled(better)
     return (
-        group.percent >= max(fence, _LEAST_RATIO * percent(*rest))
+        group.percent >= _LEAST_RATIO * percent(*rest)
         and group.interval[0] > better[0].percent
         and _bounds(group, LEVEL / tries)[0] > rate_interval(*rest, group.dispersion)[1]
     )
@@ -72,7 +72,9 @@ def _outliers(factor: str, worst_first: Sequence[Group]) -> Iterator[Finding]:
         fence = upper + 1.5 * (upper - lower)
     for count in range(min(size // 2, _MOST_OUTLIERS), 0, -1):
         found, better = worst_first[:count], worst_first[count:]
-        if all(_stands_out(group, better, size, fence) for group in found):
+        # Several close together may be just the tail, so they must clear the fence for certain.
+        lowest = min(group.interval[0] for group in found) if count > 1 else found[0].percent
+        if lowest > fence and all(_stands_out(group, better, size) for group in found):
             usual = percent(*_pooled(better))
             rates = {group.label: group.percent for group in found}
             evidence = {"factor": factor, "groups": rates, "others": usual}
