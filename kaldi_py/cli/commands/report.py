@@ -8,6 +8,7 @@ kaldi-py report REF HYP            two text files, from any recogniser
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 
 from kaldi_py.cli.command import UsageError
@@ -71,6 +72,8 @@ def run(arguments: argparse.Namespace) -> int:
     from kaldi_py.report.json_form import as_dict
     from kaldi_py.report.terminal import as_summary
 
+    # A report is many small objects with no cycles, which the collector would keep rescanning.
+    gc.disable()
     report = _report(arguments)
     if arguments.html:
         from kaldi_py.report.page import as_page
