@@ -9,7 +9,7 @@ from typing import Any
 from kaldi_py.cli.command import boolean
 
 
-def _encoding(name: str) -> str:
+def encoding_name(name: str) -> str:
     try:
         if " a".encode(name) == b" a":
             return name
@@ -30,7 +30,7 @@ def add_decoding_options(parser: argparse.ArgumentParser) -> None:
         help="take the words of minimum Bayes risk, not those of the best path",
     )
     add("--beam", type=float, default=6.0, help="pruning beam before MBR decoding (default 6)")
-    add("--encoding", type=_encoding, help="encoding of the words, if it is not UTF-8")
+    add("--encoding", type=encoding_name, help="encoding of the words, if it is not UTF-8")
 
 
 def decoding_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -124,6 +124,17 @@ class SymbolTable:
     def symbol(self, number: int) -> str:
         return self.symbol_bytes(number).decode("utf-8", "surrogateescape")
 
+    def decoded(self, number: int, encoding: str) -> str:
+        """For output that has to be real text."""
+        spelling = self.symbol_bytes(number)
+        try:
+            return spelling.decode(encoding)
+        except UnicodeDecodeError:
+            raise KaldiPyError(
+                f"the word '{printable(spelling, 30)}' is not {encoding}; "
+                "name the encoding, as in --encoding gbk"
+            ) from None
+
     def ids(self) -> dict[str, int]:
         """Each symbol's id. Built on first use; do not change it."""
         if self.ids_by_symbol is None:

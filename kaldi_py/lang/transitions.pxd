@@ -4,6 +4,7 @@ from libcpp.vector cimport vector
 cdef struct Transition:
     int phone
     int state  # Equal for the transitions out of one state with its pdfs.
+    int pdf
     bint is_loop
     bint ends_phone
     bint in_first_state

@@ -137,14 +137,18 @@ def _read_text_topology(fields: FieldReader) -> dict[int, Hmm]:
 
 
 def _read_states(
-    fields: FieldReader, topology: dict[int, Hmm], tag: str
+    fields: FieldReader, topology: dict[int, Hmm], tag: str, pdfs: list[int]
 ) -> list[tuple[int, int, int]]:
-    """Kaldi's transition-states, as runs that differ only in their pdfs: phone, state, count."""
-    pdfs: cython.int = 1 if tag == "<Triples>" else 2
+    """Kaldi's transition-states, as runs that differ only in their pdfs: phone, state, count.
+
+    `pdfs` gets two for each state: that of its other transitions, then that of its self-loop.
+    """
+    has_loop_pdfs: cython.bint = tag == "<Tuples>"
     runs: list[tuple[int, int, int]] = []
     for _ in range(fields.integer()):
-        phone, state = fields.integer(), fields.integer()
-        fields.skip_numbers(pdfs)
+        phone, state, pdf = fields.integer(), fields.integer(), fields.integer()
+        pdfs.append(pdf)
+        pdfs.append(fields.integer() if has_loop_pdfs else pdf)
         if runs and runs[len(runs) - 1][0] == phone and runs[len(runs) - 1][1] == state:
             runs.append((phone, state, runs.pop()[2] + 1))
         elif phone > 0 and 0 <= state < len(topology.get(phone, ())):
@@ -156,18 +160,19 @@ def _read_states(
 
 
 def _add_states(
-    model: TransitionModel, hmm: Hmm, phone: cython.int, state: cython.int, count: cython.int
+    model: TransitionModel, hmm: Hmm, phone: cython.int, state: cython.int, pdfs: list[int]
 ) -> None:
     last: cython.int = len(hmm) - 1
     destinations: vector[cython.int] = hmm[state]
     may_end: cython.bint = last in hmm[state]
-    for _ in range(count):
+    for place in range(0, len(pdfs), 2):
         first_id: cython.int = model.transitions.size()
         for destination in destinations:
             is_loop: cython.bint = destination == state
             ends: cython.bint = destination == last
             may_be_last: cython.bint = ends or (is_loop and may_end)
-            transition = Transition(phone, first_id, is_loop, ends, state == 0, may_be_last)
+            pdf: cython.int = pdfs[place + is_loop]
+            transition = Transition(phone, first_id, pdf, is_loop, ends, state == 0, may_be_last)
             model.transitions.push_back(transition)
 
 
@@ -177,7 +182,10 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
     topology = _read_binary_topology(fields) if fields.binary else _read_text_topology(fields)
     tag = fields.expect("<Triples>", "<Tuples>")
     model.is_chain = tag == "<Tuples>"  # Only chain topologies give self-loops their own pdfs.
-    runs = _read_states(fields, topology, tag)
+    pdfs: list[int] = []
+    runs = _read_states(fields, topology, tag, pdfs)
+    if min(pdfs, default=0) < 0:
+        raise KaldiPyError("one of its pdfs is negative")
     num_ids = sum([len(topology[phone][state]) * count for phone, state, count in runs])
     fields.expect("<LogProbs>")
     if fields.skip_vector() != num_ids + 1:
@@ -186,8 +194,10 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
     fields.expect("</TransitionModel>")
     model.num_ids = num_ids
     model.transitions.resize(1)
+    first = 0
     for phone, state, count in runs:
-        _add_states(model, topology[phone], phone, state, count)
+        _add_states(model, topology[phone], phone, state, pdfs[first : first + 2 * count])
+        first += 2 * count
 
 
 def read_transition_model(name: str, literal: bool = True) -> TransitionModel:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lm.fst import Fst, FstArc
 from cython.cimports.kaldi_py.table.fst_header import FstHeader, read_fst_header, write_fst_header
+from cython.cimports.kaldi_py.table.numbers import format_float, format_ints
 from cython.cimports.kaldi_py.table.sink import Sink
 from cython.cimports.kaldi_py.table.source import Source
 from cython.cimports.libc.math import INFINITY
@@ -122,7 +123,52 @@ def load_fst(rxfilename: str) -> Fst:
     return read_whole_fst(open_input(rxfilename))
 
 
-def write_fst(sink: Sink, fst: Fst) -> None:
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _write_line(
+    sink: Sink, numbers: cython.p_int, count: cython.int, cost: cython.float
+) -> cython.int:
+    sink.reserve(96)
+    out = format_ints(sink.data + sink.size, numbers, count, ord("\t"))
+    if cost == INFINITY:
+        memcpy(out, b"Infinity", 8)
+        out += 8
+    else:
+        out = format_float(out, cost, 6) if cost else out - 1
+    out[0] = ord("\n")
+    sink.size = out + 1 - sink.data
+    return 0
+
+
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _write_state(sink: Sink, fst: Fst, state: cython.int) -> cython.int:
+    numbers = cython.declare(cython.int[4])
+    numbers[0] = state
+    for index in range(fst.first_arc[state], fst.first_arc[state + 1]):
+        arc: FstArc = fst.arcs[index]
+        numbers[1], numbers[2], numbers[3] = arc.target, arc.input, arc.output
+        _write_line(sink, numbers, 4, arc.cost)
+    if fst.finals[state] != INFINITY or fst.first_arc[state] == fst.first_arc[state + 1]:
+        _write_line(sink, numbers, 1, fst.finals[state])
+    return 0
+
+
+@cython.cfunc
+def _write_text(sink: Sink, fst: Fst) -> None:
+    sink.write(b"\n")
+    if fst.start >= 0:
+        _write_state(sink, fst, fst.start)
+        state: cython.int
+        for state in range(fst.finals.size()):
+            if state != fst.start:
+                _write_state(sink, fst, state)
+    sink.write(b"\n")
+
+
+def write_fst(sink: Sink, fst: Fst, binary: bool = True) -> None:
+    if not binary:
+        return _write_text(sink, fst)
     write_fst_header(sink, b"standard", 0x3, fst.start, fst.finals.size())
     for state in range(fst.finals.size()):
         num_arcs: cython.longlong = fst.first_arc[state + 1] - fst.first_arc[state]

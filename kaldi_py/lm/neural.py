@@ -11,13 +11,14 @@ from typing import Any
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lm.sentences import SentenceModel
+from kaldi_py.extras import MissingExtra
 from kaldi_py.lm.written import is_marker, written_form
 
 try:
     import torch
     import transformers
 except ImportError:
-    raise KaldiPyError("a neural model needs `pip install 'kaldi_py[neural]'`") from None
+    raise MissingExtra.for_feature("a neural model", "neural") from None
 
 # Attention is quadratic in a tree's size, and the logits take a vocabulary's worth per token.
 _CPU_TOKENS, _GPU_TOKENS = 384, 2048

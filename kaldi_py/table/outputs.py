@@ -157,6 +157,11 @@ def write_file(path: str, content: bytes | str) -> None:
         output.write(content)
 
 
+def key_file_name(key: str, suffix: str) -> str:
+    """An id must not lead out of the directory that its file is written to."""
+    return f"{key.replace('%', '%25').replace('/', '%2F')}.{suffix}"
+
+
 def print_text(content: bytes | str) -> None:
     """Write to standard output, byte for byte whatever the locale."""
     with Output("-") as output:

@@ -133,13 +133,7 @@ class Decoder:
 
     def _spell(self, word: int) -> str:
         if word not in self._spellings:
-            encoding, spelling = self._plan.encoding, self._symbols.symbol_bytes(word)
-            errors = "strict" if encoding else "surrogateescape"
-            try:
-                self._spellings[word] = spelling.decode(encoding or "utf-8", errors)
-            except UnicodeDecodeError:
-                raise KaldiPyError(
-                    f"the word '{printable(spelling, 30)}' is not {encoding}; "
-                    "name the encoding, as in --encoding gbk"
-                ) from None
+            symbols, encoding = self._symbols, self._plan.encoding
+            spelling = symbols.decoded(word, encoding) if encoding else symbols.symbol(word)
+            self._spellings[word] = spelling
         return self._spellings[word]

@@ -10,6 +10,7 @@ import argparse
 import os
 
 from kaldi_py import log
+from kaldi_py.cli.lattice_arguments import output_specifier
 from kaldi_py.cli.lattice_groups import groups_of_all, map_groups, warn_repeats
 from kaldi_py.cli.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError
@@ -31,13 +32,10 @@ def _specifier(name: str) -> str:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    output = arguments.output
-    # `merge lat.*.gz` with the output forgotten would otherwise destroy the last input.
-    if not is_specifier(output) and os.path.isfile(output):
-        raise KaldiPyError(f"the output {output} exists; to replace it, write ark:{output}")
+    output = output_specifier(arguments.output)
     inputs = [_specifier(name) for name in (arguments.first, *arguments.others)]
     done = partial = 0
-    with lattice_writer(_specifier(output)) as writer:
+    with lattice_writer(output) as writer:
         for key, missing, (merged, distinct) in map_groups(inputs, merge, groups_of_all, True):
             if not distinct:
                 warn_repeats(key)

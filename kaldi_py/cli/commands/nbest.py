@@ -10,7 +10,7 @@ import argparse
 import math
 import os
 
-from kaldi_py.cli.lattice_arguments import add_lattices_argument
+from kaldi_py.cli.lattice_arguments import add_lattices_argument, add_weight_options, chosen_weights
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lattice.codec import read_lattice_without_ids
@@ -22,28 +22,14 @@ from kaldi_py.table.outputs import Output
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py nbest exp/tri1/decode_dev --words exp/tri1/graph/words.txt --n 5"
 
-_USUAL_LM_WEIGHT = 10
-
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add_lattices_argument(parser)
     add("--words", help="words.txt; without it, word ids are shown")
     add("-n", "--n", type=int, default=10, help="most sequences for an utterance (default 10)")
-    add("--lmwt", type=float, help="LM weight (default: the one that scoring chose, or else 10)")
-    add("--wip", type=float, help="word insertion penalty (default: likewise, or else 0)")
+    add_weight_options(parser)
     add("--utterance", action="append", metavar="KEY", help="list only this one; may be repeated")
-
-
-def _weights(arguments: argparse.Namespace) -> tuple[float, float]:
-    first = arguments.lattices[0]
-    cell = chosen_cell(first) if os.path.isdir(first) else None
-    lm_weight, penalty = (cell.lm_weight, cell.penalty) if cell else (_USUAL_LM_WEIGHT, 0.0)
-    lm_weight = lm_weight if arguments.lmwt is None else arguments.lmwt
-    penalty = penalty if arguments.wip is None else arguments.wip
-    if not (1e-6 <= lm_weight < math.inf and abs(penalty) < 1e30):
-        raise KaldiPyError("--lmwt must be a positive number, and --wip a finite one")
-    return lm_weight, penalty
 
 
 def _listing(key: str, found: list[Hypothesis], words: SymbolTable | None) -> str:
@@ -59,7 +45,7 @@ def _listing(key: str, found: list[Hypothesis], words: SymbolTable | None) -> st
 def run(arguments: argparse.Namespace) -> int:
     if not 1 <= arguments.n < 2**31:
         raise KaldiPyError(f"--n must be a positive 32-bit integer, not {arguments.n}")
-    lm_weight, penalty = _weights(arguments)
+    lm_weight, penalty = chosen_weights(arguments.lattices[0], arguments)
     words = read_symbols(arguments.words) if arguments.words else None
     wanted, listed = set(arguments.utterance or ()), set()
     with Output("-") as output:

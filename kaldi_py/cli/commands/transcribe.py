@@ -12,7 +12,7 @@ import os
 from kaldi_py.cli.command import UsageError
 from kaldi_py.cli.transcribe_options import add_decoding_options, decoding_options, warn
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.table.outputs import print_text, write_file
+from kaldi_py.table.outputs import key_file_name, print_text, write_file
 from kaldi_py.transcribe import formats
 from kaldi_py.transcribe.calibration import load_calibration
 from kaldi_py.transcribe.recordings import Recordings
@@ -104,11 +104,6 @@ def _select(transcript: Transcript, arguments: argparse.Namespace) -> list[Utter
     return utterances
 
 
-def _file_name(recording: str, suffix: str) -> str:
-    """A recording's id must not lead out of the directory."""
-    return f"{recording.replace('%', '%25').replace('/', '%2F')}.{suffix}"
-
-
 def _write_subtitles(utterances: list[Utterance], arguments: argparse.Namespace) -> None:
     from kaldi_py.transcribe.subtitles import LINE_WIDTH, subtitles
 
@@ -119,7 +114,7 @@ def _write_subtitles(utterances: list[Utterance], arguments: argparse.Namespace)
     if arguments.output_dir is not None:
         os.makedirs(arguments.output_dir, exist_ok=True)
         for recording, own in recordings.items():
-            path = os.path.join(arguments.output_dir, _file_name(recording, arguments.format))
+            path = os.path.join(arguments.output_dir, key_file_name(recording, arguments.format))
             write_file(path, subtitles(own, *style))
     elif len(recordings) <= 1:
         print_text(subtitles(utterances, *style))

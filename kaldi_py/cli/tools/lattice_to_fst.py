@@ -1,0 +1,36 @@
+"""Turn lattices into standard FSTs of words, with no weights unless scales are given."""
+
+from __future__ import annotations
+
+from kaldi_py import log
+from kaldi_py.cli.lattice_io import map_lattices
+from kaldi_py.interop.acceptors import to_acceptor
+from kaldi_py.lattice.codec import read_lattice_without_ids
+from kaldi_py.lm.fst_format import write_fst
+from kaldi_py.table.writer import TableWriter
+
+GROUP = "Kaldi tools: copying and weights"
+EXAMPLE = "lattice-to-fst --lm-scale=1 --acoustic-scale=0.1 ark:lat.1.gz ark:1.fsts"
+OPTIONS = {"rm-eps": "Remove the epsilons that can go without adding arcs"}
+
+
+def run(
+    lattice_rspecifier: str,
+    fsts_wspecifier: str,
+    *,
+    acoustic_scale: float = 0.0,
+    lm_scale: float = 0.0,
+    rm_eps: bool = True,
+) -> int:
+    fsts = map_lattices(
+        lattice_rspecifier,
+        lambda lattice: to_acceptor(lattice, lm_scale, acoustic_scale, rm_eps),
+        read_lattice_without_ids,
+    )
+    done = 0
+    with TableWriter(fsts_wspecifier, write_fst) as writer:
+        for key, fst in fsts:
+            writer.write(key, fst)
+            done += 1
+    log.info(f"Done converting {done} lattices to word-level FSTs")
+    return 0 if done else 1

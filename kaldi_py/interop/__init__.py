@@ -1,0 +1,1 @@
+"""To and from the neighbours: OpenFst, HTK, NumPy training code and Graphviz."""
