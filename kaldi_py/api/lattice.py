@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from kaldi_py.api.files import Path, load, load_words
 from kaldi_py.api.results import Alternative, Hypothesis, Oracle, WordConfidence
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import SymbolTable
+from kaldi_py.lang.transitions import TransitionModel, read_transition_model
 from kaldi_py.lattice import codec, merging, weights
 from kaldi_py.lattice.best_path import best_path
 from kaldi_py.lattice.confusion import ConfusionNetwork
@@ -20,15 +22,20 @@ from kaldi_py.lattice.mbr import confusion_network
 from kaldi_py.lattice.oracle import find_oracle
 from kaldi_py.lattice.prune import prune
 from kaldi_py.lattice.times import num_frames
-from kaldi_py.table.inputs import open_bytes
+from kaldi_py.table.inputs import open_bytes, open_file
 from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.sink import Sink
 
 if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
+    import numpy as np
+    from numpy.typing import ArrayLike, NDArray
 
     from kaldi_py.api.arrays import LatticeArrays
     from kaldi_py.api.rescorer import Rescorer
+    from kaldi_py.interop.frame_arrays import FrameArrays
+    from kaldi_py.interop.graphviz import Drawing
+
+Result = TypeVar("Result")
 
 _PICKLE_VERSION = 1
 _NO_PATH = "the lattice has no complete path"
@@ -45,6 +52,12 @@ def _penalty(value: float) -> float:
     if not abs(value) < 1e30:
         raise KaldiPyError(f"the penalty must be a finite number, not {value}")
     return value
+
+
+def _found(result: Result | None) -> Result:
+    if result is None:
+        raise KaldiPyError(_NO_PATH)
+    return result
 
 
 class Lattice:
@@ -101,6 +114,35 @@ class Lattice:
 
         return cls._wrap(lattice_of(start, first_arc, transition_ids, columns), load_words(words))
 
+    @classmethod
+    def from_fst(cls, fst: Any, words: Path | None = None) -> Lattice:
+        """From a pywrapfst or pynini FST: output labels become words, and weights graph costs."""
+        from kaldi_py.interop.openfst import from_pywrapfst
+
+        return cls._wrap(*from_pywrapfst(fst, load_words(words)))
+
+    @classmethod
+    def from_slf(
+        cls,
+        path: Path,
+        words: Path | None = None,
+        *,
+        frame_shift: float = 0.01,
+        apply_scales: bool = False,
+    ) -> Lattice:
+        """From an HTK lattice file, plain or `*.gz`. Without `words`, it numbers its own words.
+
+        Costs are unscaled, unless the header's scales and penalty are to be applied.
+        """
+        from kaldi_py.interop.slf_reader import read_slf
+        from kaldi_py.interop.slf_words import WordIds
+
+        ids = WordIds(load_words(words))
+        (header, core), *more = read_slf(open_file(os.fspath(path)), ids, frame_shift, apply_scales)
+        if more:
+            raise KaldiPyError(f"{path} holds {len(more) + 1} lattices; use kaldi-py from-slf")
+        return cls._wrap(core, ids.symbols(), aligned=header["timed"])
+
     @property
     def arrays(self) -> LatticeArrays:
         """Read-only NumPy views of the lattice's own memory."""
@@ -123,6 +165,29 @@ class Lattice:
     def to_text(self) -> str:
         """The inverse of `from_text`, up to the 6 digits that costs have there."""
         return self._formatted(binary=False).decode()[1:-1]
+
+    def to_fst(self, *, acoustic_scale: float = 1.0, penalty: float = 0.0) -> Any:
+        """A pywrapfst acceptor with the same states and arcs, each with its weighted total cost."""
+        from kaldi_py.interop.openfst import to_pywrapfst
+
+        return to_pywrapfst(self._weighted(acoustic_scale, penalty), self._symbols)
+
+    def to_slf(
+        self,
+        key: str = "",
+        *,
+        frame_shift: float = 0.0,
+        acoustic_scale: float = 1.0,
+        penalty: float = 0.0,
+    ) -> str:
+        """HTK's text, with times if given a `frame_shift`. The weights go in its header."""
+        from kaldi_py.interop.slf_writer import format_slf
+
+        if frame_shift and not self._aligned:
+            raise KaldiPyError("times are those of the words only after align_words")
+        weighting = 1 / _scale(acoustic_scale, "acoustic_scale"), _penalty(penalty)
+        text = format_slf(self._core.copy(), self._symbols, key, frame_shift, *weighting)
+        return _found(text).decode(errors="surrogateescape")
 
     def _formatted(self, binary: bool) -> bytes:
         sink = Sink()
@@ -266,6 +331,51 @@ class Lattice:
             for slot in slots
             if any(word for word, _ in slot)
         ]
+
+    def frame_confidences(
+        self, model: Path, *, unit: str = "pdf", acoustic_scale: float = 1.0, penalty: float = 0.0
+    ) -> NDArray[np.float32]:
+        """For each frame, the posterior of the best path's "pdf", "phone" or "transition-id"."""
+        arrays = _frame_arrays(load(read_transition_model, model), unit)
+        return _found(arrays.confidences(self._weighted(acoustic_scale, penalty)))
+
+    def posterior_matrix(
+        self, model: Path, *, unit: str = "pdf", acoustic_scale: float = 1.0, penalty: float = 0.0
+    ) -> NDArray[np.float32]:
+        """A row for each frame, and a column for each id of the `unit` in final.mdl."""
+        arrays = _frame_arrays(load(read_transition_model, model), unit)
+        return _found(arrays.posteriors(self._weighted(acoustic_scale, penalty)))
+
+    def draw(
+        self,
+        *,
+        acoustic_scale: float = 1.0,
+        penalty: float = 0.0,
+        confusion: bool = False,
+        alternatives: int = 30,
+        first_word: int = 1,
+        max_words: int = 50,
+    ) -> Drawing:
+        """The best path and its likeliest alternatives, as a lattice or a confusion network."""
+        from kaldi_py.interop.drawing import draw
+
+        title = f"Posteriors at acoustic scale {acoustic_scale:.3g} and penalty {penalty:g}"
+        weighted = self._weighted(acoustic_scale, penalty)
+        return draw(weighted, self._spell, title, confusion, alternatives, first_word, max_words)
+
+    def _repr_svg_(self) -> str | None:
+        """At the usual scale. With no Graphviz or no path, a notebook falls back on `repr`."""
+        try:
+            return self.draw(acoustic_scale=0.1).svg
+        except KaldiPyError:
+            return None
+
+
+@lru_cache(maxsize=4)
+def _frame_arrays(model: TransitionModel, unit: str) -> FrameArrays:
+    from kaldi_py.interop.frame_arrays import FrameArrays
+
+    return FrameArrays(model, unit)
 
 
 @lru_cache(maxsize=2)

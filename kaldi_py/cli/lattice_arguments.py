@@ -81,7 +81,9 @@ def map_named(
 
     any_done = False
     entries = once_each(named_lattices([lattices], read_lattice))
-    for key, result in ordered_map(located_work, entries, is_quick=lambda e: e[2].num_arcs < THIN_ARCS):
+    for key, result in ordered_map(
+        located_work, entries, is_quick=lambda e: e[2].num_arcs < THIN_ARCS
+    ):
         if result is None:
             log.write(f"warning: {printable(key)} is left out: it has no complete path\n")
         else:

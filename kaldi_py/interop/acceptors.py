@@ -44,7 +44,7 @@ def _absorb_followers(
         ways_in[arc.target] += 1
     hosts = vector[cython.int]()
     offsets = vector[cython.float](lattice.num_states)
-    for state in range(lattice.num_states):
+    for _ in range(lattice.num_states):
         hosts.push_back(result.add_state())
     place: cython.Py_ssize_t
     for place in range(lattice.num_states - 1, -1, -1):

@@ -71,7 +71,9 @@ def _slot_table(readings: Iterable[tuple[int, float]], best_word: int, spell: Sp
     return f"<table {style}>{''.join(rows)}</table>"
 
 
-def _network_lines(lattice: Lattice, path: list[int], places: range, limit: int, spell: Speller) -> Iterator[str]:
+def _network_lines(
+    lattice: Lattice, path: list[int], places: range, limit: int, spell: Speller
+) -> Iterator[str]:
     """Slot 2n + 1 is that of the best path's word n, and its neighbours are the gaps around it."""
     slots = confusion_network(lattice, path, refine=False).posteriors().tolist()
     best = [0, *(entry for word in path for entry in (word, 0))]
@@ -131,7 +133,7 @@ def draw(
     legend = f"Best path in blue, with the likeliest alternatives among {lattice.num_arcs:,} arcs."
     caption = f'{_text(title)}<br align="left"/>{legend}<br align="left"/>'
     settings = [
-        f"graph [rankdir=LR ranksep=0.15 nodesep=0.15 pad=0.15 {_FONT}]",
+        f"graph [rankdir=LR ranksep=0.15 nodesep=0.3 pad=0.15 {_FONT}]",
         f"graph [labelloc=t labeljust=l label=<{caption}>]",
         f"node [{_FONT}]",
         f"edge [arrowsize=0.5 {_FONT}]",

@@ -24,7 +24,8 @@ def _their_symbols(symbols: SymbolTable) -> Any:
     """The whole table, since OpenFst refuses to combine FSTs whose tables differ."""
     table = _bindings().SymbolTable()
     for symbol, number in symbols.ids().items():
-        table.add_symbol(symbol.encode(errors="surrogateescape").decode(errors="backslashreplace"), number)
+        spelling = symbol.encode(errors="surrogateescape").decode(errors="backslashreplace")
+        table.add_symbol(spelling, number)
     return table
 
 

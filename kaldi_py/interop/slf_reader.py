@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.interop.slf_fields import Fields
+from cython.cimports.kaldi_py.interop.slf_reader import Item
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.order import top_sort
 from cython.cimports.libc.math import INFINITY, NAN, isnan, log, lround
@@ -25,18 +26,6 @@ if TYPE_CHECKING:
 PLACEHOLDER_ID = 999_999
 _MAX_FRAMES = cython.declare(cython.int, 100_000_000)
 _NUMBERS = {"base": 1, "tscale": 1, "lmscale": 1, "acscale": 1, "prscale": 1, "wdpenalty": 0}
-
-# A node or a link. Scores are natural logs; -1 and NaN mark what the line did not give.
-Item = cython.struct(
-    defined=cython.bint,
-    source=cython.int,
-    target=cython.int,
-    word=cython.int,
-    time=cython.double,
-    acoustic=cython.double,
-    language=cython.double,
-    pronunciation=cython.double,
-)
 _UNDEFINED = cython.declare(Item, Item(False, -1, -1, -1, NAN, 0, NAN, 0))
 
 
@@ -278,7 +267,7 @@ def _bad_times(cause: str) -> KaldiPyError:
 def read_slf(
     source: Source, words: WordIds, frame_shift: float = 0.01, apply_scales: bool = False
 ) -> Iterator[tuple[dict[str, Any], Lattice]]:
-    """Each lattice in a file, after its header's `utterance`, `lmscale` and other numbers.
+    """Each lattice in a file, after its header: `utterance`, `timed`, `lmscale` and the like.
 
     Times become placeholder transition-ids, unless `frame_shift` is 0. Closes the source.
     """
@@ -292,6 +281,7 @@ def read_slf(
         while True:
             graph: _Graph = _Graph(fields, words)
             builder: _Builder = _Builder(graph, frame_shift, apply_scales)
+            graph.header["timed"] = builder.frames_per_unit > 0
             yield graph.header, builder.build(words_start_at_nodes)
             if not fields.next_line():
                 return

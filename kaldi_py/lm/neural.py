@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.lm.sentences import SentenceModel
 from kaldi_py.extras import MissingExtra
+from kaldi_py.lm.sentences import SentenceModel
 from kaldi_py.lm.written import is_marker, written_form
 
 try:

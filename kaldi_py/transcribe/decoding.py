@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, NamedTuple
 
-from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.best_path import best_path
 from kaldi_py.lattice.codec import read_lattice

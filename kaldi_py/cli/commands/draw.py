@@ -16,7 +16,6 @@ from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.codec import read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
 from kaldi_py.scoring.decode_dir import named_lattices
 from kaldi_py.table.outputs import print_text, write_file
 

@@ -12,13 +12,7 @@ import os
 from kaldi_py import log
 from kaldi_py.cli import lattice_arguments as given
 from kaldi_py.cli.command import UsageError
-from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.transitions import read_transition_model
-from kaldi_py.lattice.codec import read_lattice
-from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
-from kaldi_py.parallel import ordered_map
-from kaldi_py.scoring.decode_dir import named_lattices, once_each
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py frames exp/tri1/decode_test ark,scp:weights.ark,weights.scp"

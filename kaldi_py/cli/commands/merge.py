@@ -7,7 +7,6 @@ Kaldi specifier or the name of an archive. To replace an existing file, give it 
 from __future__ import annotations
 
 import argparse
-import os
 
 from kaldi_py import log
 from kaldi_py.cli.lattice_arguments import output_specifier

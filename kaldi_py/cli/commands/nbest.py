@@ -7,8 +7,6 @@ Its posterior sums all the paths with those words, as a share of the whole latti
 from __future__ import annotations
 
 import argparse
-import math
-import os
 
 from kaldi_py.cli.lattice_arguments import add_lattices_argument, add_weight_options, chosen_weights
 from kaldi_py.errors import KaldiPyError, printable
@@ -16,7 +14,7 @@ from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lattice.codec import read_lattice_without_ids
 from kaldi_py.lattice.hypotheses import Hypothesis, hypotheses
 from kaldi_py.lattice.weights import inverse_scale
-from kaldi_py.scoring.decode_dir import chosen_cell, named_lattices
+from kaldi_py.scoring.decode_dir import named_lattices
 from kaldi_py.table.outputs import Output
 
 GROUP = "Working with decodes"

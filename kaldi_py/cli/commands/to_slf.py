@@ -16,11 +16,8 @@ from kaldi_py.cli.command import UsageError
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.slf_writer import format_slf
 from kaldi_py.lang.symbols import read_symbols
-from kaldi_py.lattice.codec import read_lattice
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.recut import Aligner
-from kaldi_py.parallel import ordered_map
-from kaldi_py.scoring.decode_dir import named_lattices, once_each
 from kaldi_py.scoring.staging import Staging
 from kaldi_py.table.gzip_stream import new_deflater
 from kaldi_py.table.outputs import Output, key_file_name
