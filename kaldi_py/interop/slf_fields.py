@@ -99,7 +99,7 @@ class Fields:
         """A quote that nothing closes is part of the word, as in the 'EM of Kaldi's converter."""
         quote = self.cursor[0]
         if quote in b"\"'":
-            close = self.cursor + 1
+            close: cython.p_const_char = self.cursor + 1
             while close[0] != quote and close[0] != ord("\n"):
                 close += 1 + (close[0] == ord("\\") and close[1] != ord("\n"))
             if close[0] == quote and is_space(close[1]):
