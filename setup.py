@@ -12,6 +12,10 @@ CORES = os.cpu_count() or 1
 FLAGS = ["-std=c++17", "-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math"]
 # GCC 12 drops a rounding to float32 when it pairs two of them in one vector instruction.
 FLAGS.append("-fno-tree-slp-vectorize")
+# A slow build for scripts/fuzz.py, which stops at any access outside an array.
+SANITIZE = ["-fsanitize=address"] if os.environ.get("KALDI_PY_SANITIZE") else []
+if SANITIZE:
+    FLAGS += [*SANITIZE, "-D_GLIBCXX_ASSERTIONS", "-D_GLIBCXX_SANITIZE_VECTOR", "-O1", "-g1"]
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,
@@ -28,6 +32,7 @@ extensions = [
         [str(path)],
         language="c++",
         extra_compile_args=FLAGS,
+        extra_link_args=SANITIZE,
     )
     for path in sorted(Path("kaldi_py").rglob("*.py"))
     if "import cython" in path.read_text(encoding="utf-8").splitlines()
