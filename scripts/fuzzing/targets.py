@@ -61,7 +61,10 @@ lattice-lmrescore-pruned --add-const-arpa lm/G.fst lm/G.carpa ark:FILE {_OUT}
 nbest-to-linear ark:FILE {_OUT} {_OUT} {_OUT} {_OUT}
 nbest-to-ctm ark:FILE -
 nbest-to-lattice ark:FILE {_OUT}
+lattice-to-fst {_SCALES} --rm-eps={_FLAG} ark:FILE {_OUT}
 {{info|nbest}} FILE --words graph/words.txt
+draw FILE --words graph/words.txt --format dot {{|--confusion}}
+to-slf FILE - --words graph/words.txt --model final.mdl --times {{align|keep|none}}
 merge FILE {{FILE|compact.ark}} {_OUT}
 """
 _SCORE = "score data graph decode --min-lmwt 9 --max-lmwt 10 --word-ins-penalty 0"
@@ -110,6 +113,7 @@ TARGETS = [
     Target("frames.txt frames.ark float64.ark linear.ark", _LATTICES, 2),
     Target("decode/lat.1.gz", _DECODES),
     Target("compact.scp", f"lattice-union {{scp|scp,p}}:FILE scp:FILE {_OUT}"),
+    Target("lattice.slf", f"from-slf FILE {_OUT} --words graph/words.txt {{|--apply-scales}}", 2),
     Target("hyp.txt", _TEXTS),
     Target("hyp.trn", "wer ref.trn FILE --sclite --alignments", 0.2),
     Target("ref.trn", "wer FILE hyp.trn {|--sclite} --alignments", 0.5),
