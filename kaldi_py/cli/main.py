@@ -105,7 +105,19 @@ def _dispatch(arguments: list[str], short_form: bool) -> int:
     return 1
 
 
+def _hold_closed_streams() -> None:
+    """Else the next file opened would take a closed stream's number, and get its text.
+
+    Using a closed stdin or stdout stays an error. Messages for a closed stderr are dropped.
+    """
+    for name, flags in (("stdin", os.O_WRONLY), ("stdout", os.O_RDONLY), ("stderr", os.O_WRONLY)):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, flags)
+            setattr(sys, name, open(descriptor, "r" if name == "stdin" else "w"))
+
+
 def _exit_after(action: Callable[[], int]) -> NoReturn:
+    _hold_closed_streams()
     for signal in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         if _signal.getsignal(signal) != _signal.SIG_IGN:
             _signal.signal(signal, _stop)

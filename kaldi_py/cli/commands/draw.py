@@ -17,7 +17,7 @@ from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.codec import read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.scoring.decode_dir import named_lattices
-from kaldi_py.table.outputs import print_text, write_file
+from kaldi_py.table.outputs import print_text, write_unless_input
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py draw exp/tri1/decode_test test00-0120 -o lattice.svg"
@@ -76,5 +76,5 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.output == "-":
         print_text(picture)
     else:
-        write_file(arguments.output, picture)
+        write_unless_input(arguments.output, picture)
     return 0

@@ -15,7 +15,7 @@ from kaldi_py.cli.command import UsageError
 from kaldi_py.cli.text_options import add_text_options, print_json, text_rules
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.scoring.text_formats import read_utf8
-from kaldi_py.table.outputs import print_text, write_file
+from kaldi_py.table.outputs import print_text, write_unless_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -78,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.html:
         from kaldi_py.report.page import as_page
 
-        write_file(arguments.html, as_page(report, arguments.lang))
+        write_unless_input(arguments.html, as_page(report, arguments.lang))
     if arguments.json:
         print_json(as_dict(report, arguments.lang))
     else:
