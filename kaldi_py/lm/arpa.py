@@ -22,6 +22,7 @@ from kaldi_py.table.text import clean_lines
 
 # The label of a word that no lattice can hold. N-grams with such a word are left out.
 UNUSED = cython.declare(cython.int, 0)
+MAX_WORD_ID = 100_000_000
 
 
 @cython.cfunc
@@ -54,10 +55,24 @@ class _Builder:
     ngrams: vector[Ngram]
     first_history: cython.int
     backoffs: vector[FstArc]
+    # By label, the state of each 1-gram. It saves the longest and commonest search.
+    word_states: vector[cython.int]
 
-    def __init__(self) -> None:
+    def __init__(self, num_labels: int) -> None:
         self.fst = Fst()
         self.fst.finals.push_back(INFINITY)
+        self.word_states.assign(num_labels, -1)
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def after(self, state: cython.int, word: cython.int) -> cython.int:
+        """The state of a history and one more word, or -1."""
+        if state == 0:
+            return self.word_states[word]
+        index = self.fst.find(state, word)
+        if index < 0:
+            return -1
+        return self.fst.arcs[index].target
 
     @cython.cfunc
     @cython.exceptval(check=False)
@@ -65,9 +80,8 @@ class _Builder:
         """Where the word leads from the nearest proper suffix of a history that lists it."""
         while state > 0:
             state = self.fst.arcs[self.fst.first_arc[state]].target
-            index = self.fst.find(state, word)
-            if index >= 0:
-                return self.fst.arcs[index].target
+            if (found := self.after(state, word)) >= 0:
+                return found
         return 0
 
     @cython.cfunc
@@ -115,6 +129,8 @@ class _Builder:
                     self.backoffs.push_back(FstArc(0, 0, self.ngrams[arc.target].backoff, suffix))
                     arc.target = fst.finals.size()
                     fst.finals.push_back(INFINITY)
+                if state == 0:
+                    self.word_states[arc.input] = arc.target
         self.first_history = end
         self.ngrams.clear()
         return 0
@@ -139,9 +155,11 @@ class _Reader:
     unknown: cython.int
 
     def __init__(self, source: Source, symbols: SymbolTable) -> None:
-        if symbols.largest_id > 2**31 - 5:
-            raise KaldiPyError(f"{symbols.name} has an id too near 2^31")
-        self.source, self.builder, self.spellings = source, _Builder(), Interner()
+        if symbols.largest_id > MAX_WORD_ID:
+            raise KaldiPyError(f"{symbols.name} has an id above {MAX_WORD_ID}, the limit for ARPA")
+        # The model's own marks take ids past the table's: <s>, </s>, <UNK> and <unk>.
+        self.source, self.spellings = source, Interner()
+        self.builder = _Builder(symbols.largest_id + 5)
         self.start_label, self.end_label = symbols.largest_id + 1, symbols.largest_id + 2
         self.ids = symbols.ids() | {"<s>": self.start_label, "</s>": self.end_label}
         self.unknown = -1
@@ -227,16 +245,15 @@ class _Reader:
     @cython.cfunc
     @cython.exceptval(-1, check=False)
     def history(self, order: cython.int) -> cython.int:
-        fst: Fst = self.builder.fst
         changed: cython.bint = False
         for place in range(order - 1):
             changed |= self.words[place] != self.recent_words[place]
             if changed:
-                index = fst.find(self.recent_states[place], self.words[place])
-                if index < 0:
+                state = self.builder.after(self.recent_states[place], self.words[place])
+                if state < 0:
                     raise KaldiPyError(f"this {order}-gram's history is not a {order - 1}-gram")
                 self.recent_words[place] = self.words[place]
-                self.recent_states[place + 1] = fst.arcs[index].target
+                self.recent_states[place + 1] = state
         return self.recent_states[order - 1]
 
     @cython.cfunc

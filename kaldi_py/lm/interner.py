@@ -4,6 +4,9 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.matching import mix
+from cython.cimports.kaldi_py.lm.interner import Slot
+from cython.cimports.libc.string import memcmp
+from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,29 +33,26 @@ class Interner:
 
     def __cinit__(self) -> None:
         self.starts.push_back(0)
-        self.slots.assign(256, -1)
+        self.slots.assign(256, Slot(0, 0, -1))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def slot(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.Py_ssize_t:
+    def slot(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.pointer[Slot]:
         """The slot that holds the key's number, or the free one where it belongs."""
         mixed: cython.ulonglong = size
         for index in range(size):
             mixed = mix(mixed, key[index])
         place: cython.Py_ssize_t = mix(mixed, 0) >> 32
         while True:
-            place &= self.slots.size() - 1
-            number: cython.int = self.slots[place]
-            if number < 0:
-                return place
-            if self.starts[number + 1] - self.starts[number] == size:
-                known = self.cells.data() + self.starts[number]
-                same: cython.Py_ssize_t = 0
-                while same < size and known[same] == key[same]:
-                    same += 1
-                if same == size:
-                    return place
+            slot = self.slots.data() + (place & self.slots.size() - 1)
+            if slot.number < 0:
+                return slot
+            if slot.size == size and (size == 0 or slot.first == key[0]):
+                if size < 2 or not memcmp(
+                    key, self.cells.data() + self.starts[slot.number], 8 * size
+                ):
+                    return slot
             place += 1
 
     @cython.cfunc
@@ -60,25 +60,26 @@ class Interner:
     @cython.exceptval(check=False)
     def find(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.int:
         """The key's number, or -1."""
-        return self.slots[self.slot(key, size)]
+        return self.slot(key, size).number
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def add(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.int:
         """The key's number, which is the old `count` if it is new. May move `cells`."""
-        place = self.slot(key, size)
-        if self.slots[place] >= 0:
-            return self.slots[place]
-        self.slots[place] = self.count
+        slot = self.slot(key, size)
+        if slot.number >= 0:
+            return slot.number
+        slot[0] = Slot(key[0] if size else 0, size, self.count)
         self.count += 1
         for index in range(size):
             self.cells.push_back(key[index])
         self.starts.push_back(self.cells.size())
-        if 2 * cython.cast(cython.size_t, self.count) > self.slots.size():
-            self.slots.assign(4 * self.slots.size(), -1)
-            for number in range(self.count):
-                start: cython.Py_ssize_t = self.starts[number]
-                place = self.slot(self.cells.data() + start, self.starts[number + 1] - start)
-                self.slots[place] = number
+        if 3 * cython.cast(cython.size_t, self.count) > 2 * self.slots.size():
+            old = vector[Slot]()
+            old.assign(2 * self.slots.size(), Slot(0, 0, -1))
+            old.swap(self.slots)
+            for held in old:
+                if held.number >= 0:
+                    self.slot(self.cells.data() + self.starts[held.number], held.size)[0] = held
         return self.count - 1
