@@ -75,7 +75,7 @@ def load_ngram_model(name: str, symbols: SymbolTable, as_decoded: bool = False) 
     """G.fst, G.carpa or ARPA, told apart by content.
 
     With `as_decoded` it gives the costs that a decoder put into lattices: an ARPA file is read as
-    its G.fst would be, and G.fst has no stand-in for words that it lacks.
+    its G.fst would be, and neither has a stand-in for words that it lacks.
     """
     path = _file_in(name, ("G.fst", "G.carpa") if as_decoded else ("G.carpa", "G.fst"))
     source = open_file(path)
@@ -83,7 +83,9 @@ def load_ngram_model(name: str, symbols: SymbolTable, as_decoded: bool = False) 
         return _read_const_arpa_model(source, path, symbols)
     if source.peek() != _FST_FIRST_BYTE:
         fst, unknown = read_arpa(source, symbols)
-        return (CheapestRouteModel if as_decoded else ExactBackoffModel)(fst, source.name, unknown)
+        if as_decoded:
+            return CheapestRouteModel(fst, source.name)
+        return ExactBackoffModel(fst, source.name, unknown)
     model = _read_fst_model(source, path, symbols)
     if not as_decoded:
         stand_ins = (w for w in model.words() if symbols.symbol_bytes(w).lower() == b"<unk>")

@@ -27,7 +27,7 @@ def read_record(decode: str) -> dict[str, Any]:
     """How a directory was made; empty if not by us."""
     path = f"{decode}/{RECORD}"
     try:
-        with open(path, encoding="utf-8") as file:
+        with open(path, encoding="utf-8", errors="surrogateescape") as file:
             return dict(json.load(file))
     except FileNotFoundError:
         return {}
@@ -64,7 +64,9 @@ class NewDecode:
         return self
 
     def publish(self, record: dict[str, Any]) -> None:
-        write_file(f"{self.draft}/{RECORD}", json.dumps(record, indent=2) + "\n")
+        write_file(
+            f"{self.draft}/{RECORD}", json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+        )
         _move_results(self._target, self._aside)
         self._published = True
         _move_results(self.draft, self._target)

@@ -6,7 +6,6 @@ import copy
 import math
 import os
 import shutil
-import tempfile
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -68,16 +67,15 @@ def rescore_decode(
         trials = {}
         if scorer and tune:
             for trial in TUNING_WEIGHTS:
-                with tempfile.TemporaryDirectory(dir=new.scratch) as folder:
-                    _rescore_files(rescorer, paths, folder, trial, total, settings)
-                    trials[trial] = scorer.score(folder, settings)[0].counts.percent
+                _rescore_files(rescorer, paths, new.draft, trial, total, settings)
+                trials[trial] = scorer.score(new.draft, settings)[0].counts.percent
             weight = min(trials, key=trials.__getitem__)
         weight = rescorer.default_weight if weight is None else weight
         tally = _rescore_files(rescorer, paths, new.draft, weight, total, settings)
         model = rescorer.model
         has_unknown_word = not isinstance(model, NgramModel) or model.unknown >= 0
         result = RescoreResult(model.name, weight, tally, has_unknown_word, before, trials=trials)
-        if os.path.exists(f"{decode}/num_jobs") or len(paths) == _count_numbered(paths):
+        if all(f"{decode}/lat.{number + 1}.gz" in paths for number in range(len(paths))):
             write_file(f"{new.draft}/num_jobs", f"{len(paths)}\n")
         shutil.copyfile(job.words, f"{new.draft}/words.txt")
         new.publish(_record(decode, job, result))
@@ -85,11 +83,6 @@ def rescore_decode(
             result.after = scorer.score(output, settings, in_place=True)
             result.oracle = scorer.oracle(output, settings)
     return result
-
-
-def _count_numbered(paths: list[str]) -> int:
-    names = set(map(os.path.basename, paths))
-    return sum(f"lat.{job}.gz" in names for job in range(1, len(paths) + 1))
 
 
 def _frozen(

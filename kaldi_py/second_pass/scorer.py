@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import tempfile
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
 
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.codec import read_lattice_without_ids
@@ -18,7 +19,8 @@ from kaldi_py.scoring.score import score_hypotheses
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.table.text import read_rows
 
-Source = Callable[[list[Cell], Callable[[int], object]], Iterable[bytes]]
+if TYPE_CHECKING:
+    from kaldi_py.scoring.score import HypothesisSource
 
 
 class Scorer:
@@ -27,7 +29,7 @@ class Scorer:
     def __init__(self, data: str, words: str, scratch: str) -> None:
         self._data, self._symbols, self._scratch = data, read_symbols(words), scratch
 
-    def _score_aside(self, settings: ScoreSettings, source: Source) -> list[Outcome]:
+    def _score_aside(self, settings: ScoreSettings, source: HypothesisSource) -> list[Outcome]:
         settings = copy.copy(settings)
         settings.stats = False
         with tempfile.TemporaryDirectory(dir=self._scratch) as folder:

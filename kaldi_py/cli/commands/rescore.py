@@ -8,7 +8,7 @@ and returns its natural-log probability.
 from __future__ import annotations
 
 import argparse
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from kaldi_py.cli import score_options
 from kaldi_py.errors import printable
@@ -19,9 +19,6 @@ from kaldi_py.second_pass.rescore import RescoreResult, rescore_decode
 from kaldi_py.second_pass.rescore_files import Rescoring, commonest
 from kaldi_py.table.outputs import print_text
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
 GROUP = "Working with decodes"
 EXAMPLE = (
     "kaldi-py rescore exp/tri1/decode_dev data/lang/G.fst big.arpa.gz exp/tri1/decode_dev_big "
@@ -29,6 +26,8 @@ EXAMPLE = (
 )
 
 _NAMED_UTTERANCES = 10
+_NBEST_HELP = "hypotheses that a neural model or function rescores (default: %(default)s)"
+_LMWT_HELP = "LM weight at which those are picked (default: %(default)s)"
 
 expand_arguments = score_options.expand_arguments
 
@@ -50,10 +49,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     score_options.add_score_options(parser)
 
 
-_NBEST_HELP = "hypotheses that a neural model or function rescores (default: %(default)s)"
-_LMWT_HELP = "LM weight at which those are picked (default: %(default)s)"
-
-
 def _account(result: RescoreResult, output: str) -> Iterator[str]:
     tally = result.tally
     if result.trials:
@@ -67,8 +62,8 @@ def _account(result: RescoreResult, output: str) -> Iterator[str]:
         )
         yield (
             f"The new LM lacks {len(tally.lacking)} of the lattices' words, which make "
-            f"{tally.lacking.total() / tally.uses:.2%} of all uses: {commonest(tally.lacking)}. "
-            f"{fate}."
+            f"{tally.lacking.total() / tally.uses:.2%} of all uses: {commonest(tally.lacking)}\n"
+            f"  {fate}."
         )
     if tally.unchanged:
         yield f"{len(tally.unchanged)} keep their first-pass lattice (listed in {output}/{RECORD}):"
