@@ -168,6 +168,7 @@ def test_only_single_paths_are_split(ours):
         ("v 1", "u 1", "words: utterance u: it has an alignment but is missing"),
         ("u 1", "v 1", "graph: utterance u: it has an alignment but is missing"),
         ("u 1", "u 1 2", "graph: utterance u: this is not a single number"),
+        ("u 1", "u 1e50", "graph: utterance u: this is not a single number"),
         ("u -1", "u 1", "words: utterance u: -1 cannot be a word id"),
     ],
 )

@@ -45,8 +45,8 @@ def read_float(source: Source) -> float:
     """Of either width, as Kaldi reads them."""
     try:
         if source.peek() != 0:
-            return float(source.read_line())
+            return unpack("<f", pack("<f", float(source.read_line())))[0]
         layout = {b"\0B\4": "<f", b"\0B\10": "<d"}[header := source.read(3)]
         return unpack(layout, source.read(header[2]))[0]
-    except (ValueError, KeyError):
-        raise KaldiPyError("this is not a single number") from None
+    except (ValueError, KeyError, OverflowError):
+        raise KaldiPyError("this is not a single number that float32 can hold") from None

@@ -75,6 +75,7 @@ for f in {DECODE}/lat.*.gz; do
 done"""
 # What to run in the recipes where SCORE will not do, by a pattern for the recipe's name.
 COMMANDS = {
+    "aidatatang_200zh/s5": f"bash {SCORE}",
     "(ami|icsi)/.*": f"ln -s . data/ihm; {SCORE.replace('data/', 'data/ihm/')}",
     "chime1/s5": f"local/score.sh {PLACES}",
     "(fisher_swbd|multi_en)/s5|swbd/s5c": f"{ACRONYMS}; {SCORE}",
