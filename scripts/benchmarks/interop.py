@@ -3,7 +3,7 @@
 from benchmarks import DECODES, Case, unpack
 
 UTILS = "$KALDI_SOURCE/egs/wsj/s5/utils"
-GRAPH = "$CORPUS/kjv/exp/tri1/graph"
+GRAPH = "$CORPUS/kjv/lang"
 MODEL = "$CORPUS/kjv/exp/tri1/final.mdl"
 FIRST_JOB = f"{DECODES['kjv']}/lat.1.gz"
 SCALED = f"--acoustic-scale=0.1 'ark:gunzip -c '{FIRST_JOB}'|'"
