@@ -10,12 +10,8 @@ from lattices import entry
 from recipe import make_up, replace
 from support import CORPUS, DECODE, DEMO, GRAPH, needs_corpus
 
-from kaldi_py.scoring.decode_dir import lattice_files
-from kaldi_py.transcribe.decoding import Decoder
 from kaldi_py.transcribe.review import stretches
 from kaldi_py.transcribe.subtitles import subtitles
-from kaldi_py.transcribe.timing import find_timing
-from kaldi_py.transcribe.transcript import join, transcribe
 from kaldi_py.transcribe.words import Utterance, Word
 
 RUN = "kaldi-py transcribe exp/graph exp/decode --lmwt 12"
@@ -278,13 +274,3 @@ def test_words_in_another_encoding(ours, tmp_path):
     assert '"好"' in ours.text(f"{command} --format json --encoding gbk")
     replace(tmp_path / "graph/words.txt", "<eps> 0\n")
     assert "utterance u: word id 2 is not in" in ours.error(command)
-
-
-def test_lattice_files_can_be_decoded_apart():
-    graph, decode = str(GRAPH), str(DECODE)
-    whole = transcribe(graph, decode, lm_weight=12, timing=find_timing(graph, decode))
-    parts = [
-        json.dumps(list(Decoder(whole.plan).decode_files([path]))) for path in lattice_files(decode)
-    ]
-    decoded = [Utterance.from_json(fields) for part in parts[::-1] for fields in json.loads(part)]
-    assert join(decoded, whole.plan) == whole

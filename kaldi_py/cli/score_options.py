@@ -34,7 +34,7 @@ def add_score_options(parser: argparse.ArgumentParser, without: tuple[str, ...] 
     option("beam", "pruning beam before MBR decoding", type=float)
     option("search", "go past the grid's edge and refine the penalty", **flag)
     option("params-from", "score only at the cell chosen there", metavar="DEV_DECODE")
-    option("cmd", "the recipe's job launcher")
+    option("cmd", "launcher of a job per lattice file; run.pl works in process")
 
 
 def score_settings(arguments: argparse.Namespace) -> ScoreSettings:

@@ -102,6 +102,19 @@ def _is_neural(name: str) -> bool:
     return bool(well_formed and not looks_local)
 
 
+def model_source(name: str) -> str:
+    """Where a model's files are: for a name on the Hub, the cached revision, if there is one."""
+    if os.path.exists(name) or not _is_neural(name):
+        return name
+    try:
+        from huggingface_hub import try_to_load_from_cache
+
+        config = try_to_load_from_cache(name, "config.json")
+    except (ImportError, ValueError):  # Loading the model will say what is wrong.
+        return name
+    return os.path.dirname(config) if isinstance(config, str) else name
+
+
 def load_model(
     model: Any, symbols: SymbolTable, device: str | None = None, keep_case: bool = False
 ) -> NgramModel | SentenceModel:

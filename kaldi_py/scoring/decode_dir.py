@@ -13,7 +13,7 @@ from kaldi_py.table.text import read_rows
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
 
     from kaldi_py.lattice.lattice import Lattice
     from kaldi_py.table.source import Source
@@ -49,6 +49,15 @@ def lattice_files(decode: str) -> list[str]:
 def duplicate_error(key: str, path: str, earlier_path: str) -> KaldiPyError:
     also = "" if path == earlier_path else f", also in {earlier_path}"
     return KaldiPyError(f"it occurs twice{also}").within(path, key)
+
+
+def require_distinct(paths: list[str], keys_by_file: Iterable[Iterable[str]]) -> None:
+    """For files that were read apart."""
+    file_of_key: dict[str, str] = {}
+    for path, keys in zip(paths, keys_by_file, strict=True):
+        for key in keys:
+            if file_of_key.setdefault(key, path) != path:
+                raise duplicate_error(key, path, file_of_key[key])
 
 
 def decode_lattices(

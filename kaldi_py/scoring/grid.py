@@ -61,6 +61,17 @@ def decode_files(
 ) -> Iterator[bytes]:
     """Each cell's hypotheses as text, with the utterances in the order of the files."""
     decoders = [new_decoder() for _ in range(usable_cores())]
+    shares = decode_shares(paths, decoders, symbols, progress)
+    return merged_texts(shares, paths, decoders[0].num_cells)
+
+
+def decode_shares(
+    paths: list[str],
+    decoders: list[CellDecoder],
+    symbols: SymbolTable,
+    progress: Callable[[int], object] = lambda count: None,
+) -> list[Hypotheses]:
+    """A thread's share for each decoder."""
     shares = [Hypotheses(decoder, symbols) for decoder in decoders]
     schedule = _Schedule(paths, progress)
     helpers = [Task(schedule.work, share).start() for share in shares[1:]]
@@ -71,7 +82,7 @@ def decode_files(
             helper.wait()
     for helper in helpers:
         helper.result()
-    return merged_texts(shares, paths, decoders[0].num_cells)
+    return shares
 
 
 def merged_texts(shares: list[Hypotheses], paths: list[str], num_cells: int) -> Iterator[bytes]:

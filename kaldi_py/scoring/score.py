@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.parallel import ordered_map
 from kaldi_py.progress import Progress
@@ -34,7 +35,9 @@ _MOST_SEARCH_ROUNDS = 8
 
 
 def score_decode(data: str, graph: str, decode: str, settings: ScoreSettings) -> list[Outcome]:
-    return score_hypotheses(data, decode, settings, lattice_source(graph, decode, settings))
+    with cluster_for(settings.cmd, decode, "score") as cluster:
+        source = lattice_source(graph, decode, settings, cluster)
+        return score_hypotheses(data, decode, settings, source)
 
 
 def score_hypotheses(

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.merging import system_shares
 from kaldi_py.scoring.cells import Cell
@@ -49,11 +50,16 @@ def combine_decodes(
     absent: list[list[str]] = []
 
     def source(cells: list[Cell], progress: Callable[[int], object]) -> list[bytes]:
-        texts, absent[:] = combine_files(systems, cells, beam, progress)
+        if cluster:
+            from kaldi_py.second_pass.cluster_jobs import combine_on
+
+            texts, absent[:] = combine_on(cluster, systems, cells, beam)
+        else:
+            texts, absent[:] = combine_files(systems, cells, beam, progress)
         if len(set().union(*absent)) >= texts[0].count(b"\n"):
             raise KaldiPyError("no utterance is in all the decodes; are they of the same data?")
         return texts
 
-    with NewDecode(output, decodes) as new:
+    with NewDecode(output, decodes) as new, cluster_for(settings.cmd, output, "combine") as cluster:
         new.publish({"decodes": list(decodes), "weights": shares})
         return CombineResult(score_hypotheses(data, output, settings, source), absent)

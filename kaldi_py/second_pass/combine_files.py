@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -40,13 +40,17 @@ class Combined(NamedTuple):
     absent: list[list[str]]
 
 
-def _in_shared_ids(system: System, shared: dict[str, int]) -> Iterator[tuple[str, Lattice]]:
+def _in_shared_ids(
+    system: System, shared: dict[str, int], only: Container[str] | None
+) -> Iterator[tuple[str, Lattice]]:
     """Words are matched by spelling, and `shared` grows by those that are new."""
     ids = read_symbols(system.words).ids()
     new_ids = {old: shared.setdefault(word, len(shared) + 1) for word, old in ids.items()}
     # In job order, utterances come in the same order however the systems split them.
     paths = sorted(system.paths, key=lambda path: (len(path), path))
     for path, key, lattice in decode_lattices(paths, read_lattice_without_ids):
+        if only is not None and key not in only:
+            continue
         try:
             relabel(lattice, new_ids)
             lattice.check_costs()
@@ -87,7 +91,9 @@ def combine_files(
     cells: Sequence[Cell],
     beam: float = math.inf,
     progress: Callable[[int], object] = lambda count: None,
+    only: Container[str] | None = None,
 ) -> Combined:
+    """With `only`, other utterances are passed over."""
     weights = [system.weight for system in systems]
     shared: dict[str, int] = {}
     absent: list[list[str]] = [[] for _ in systems]
@@ -101,7 +107,7 @@ def combine_files(
         progress(1)
         return key, [confusion_network(u).words().tolist() for u in unions if u.start >= 0]
 
-    groups = _groups([_in_shared_ids(system, shared) for system in systems])
+    groups = _groups([_in_shared_ids(system, shared, only) for system in systems])
     decoded = sorted((key_bytes(key), found) for key, found in ordered_map(decode, groups) if found)
     spellings = [b"", *(key_bytes(word) + b" " for word in shared)]
     texts = [

@@ -7,19 +7,23 @@ import math
 import os
 import shutil
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.lm.ngram import NgramModel
 from kaldi_py.progress import Progress
 from kaldi_py.scoring.cells import Cell
-from kaldi_py.scoring.decode_dir import duplicate_error, lattice_files
+from kaldi_py.scoring.decode_dir import lattice_files, require_distinct
 from kaldi_py.scoring.measure import Outcome
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.second_pass.new_decode import RECORD, NewDecode, read_record
 from kaldi_py.second_pass.rescore_files import Rescorer, Rescoring, Tally, commonest
 from kaldi_py.second_pass.scorer import Scorer
 from kaldi_py.table.outputs import write_file
+
+if TYPE_CHECKING:
+    from kaldi_py.cluster.jobs import Cluster
+    from kaldi_py.second_pass.cluster_jobs import ClusterRescorer
 
 TUNING_WEIGHTS = [step / 10 for step in range(11)]
 # With more of the lattices' words unknown than this, the vocabularies are unrelated.
@@ -58,11 +62,12 @@ def rescore_decode(
     if tune and not data:
         raise KaldiPyError("--tune needs the references: give --data")
     paths = lattice_files(decode)
-    with NewDecode(output, [decode]) as new:
+    with NewDecode(output, [decode]) as new, cluster_for(settings.cmd, output, "rescore") as jobs:
         scorer = Scorer(data, job.words, new.scratch) if data else None
         # First, so that faulty references are found before a long run.
         before = scorer.score(decode, first_pass_settings) if scorer else []
-        rescorer = Rescorer(job, remember=tune)
+        weights = TUNING_WEIGHTS if tune else [] if weight is None else [weight]
+        rescorer = _rescorer(job, paths, weights, jobs)
         total = before[0].counts.sentences + len(before[0].unreferenced) if before else None
         trials = {}
         if scorer and tune:
@@ -72,9 +77,9 @@ def rescore_decode(
             weight = min(trials, key=trials.__getitem__)
         weight = rescorer.default_weight if weight is None else weight
         tally = _rescore_files(rescorer, paths, new.draft, weight, total, settings)
-        model = rescorer.model
-        has_unknown_word = not isinstance(model, NgramModel) or model.unknown >= 0
-        result = RescoreResult(model.name, weight, tally, has_unknown_word, before, trials=trials)
+        result = RescoreResult(
+            rescorer.name, weight, tally, rescorer.has_unknown_word, before, trials=trials
+        )
         if all(f"{decode}/lat.{number + 1}.gz" in paths for number in range(len(paths))):
             write_file(f"{new.draft}/num_jobs", f"{len(paths)}\n")
         shutil.copyfile(job.words, f"{new.draft}/words.txt")
@@ -83,6 +88,16 @@ def rescore_decode(
             result.after = scorer.score(output, settings, in_place=True)
             result.oracle = scorer.oracle(output, settings)
     return result
+
+
+def _rescorer(
+    job: Rescoring, paths: list[str], weights: list[float], cluster: Cluster | None
+) -> Rescorer | ClusterRescorer:
+    if cluster is None:
+        return Rescorer(job, remember=len(weights) > 1)
+    from kaldi_py.second_pass.cluster_jobs import ClusterRescorer
+
+    return ClusterRescorer(cluster, job, paths, weights)
 
 
 def _frozen(
@@ -108,7 +123,7 @@ def _frozen(
 
 
 def _rescore_files(
-    rescorer: Rescorer,
+    rescorer: Rescorer | ClusterRescorer,
     paths: list[str],
     folder: str,
     weight: float,
@@ -116,16 +131,15 @@ def _rescore_files(
     settings: ScoreSettings,
 ) -> Tally:
     tally = Tally()
-    file_of_key: dict[str, str] = {}
+    keys = []
     with Progress(f"Rescoring at weight {weight:g}", total, settings.progress) as progress:
         for path in paths:
             target = f"{folder}/{os.path.basename(path)}"
             part = rescorer.rescore_file(path, target, weight, progress)
-            for key in part.keys:
-                if file_of_key.setdefault(key, path) != path:
-                    raise duplicate_error(key, path, file_of_key[key])
+            keys.append(part.keys)
             tally.add(part)
-    _require_effect(tally, rescorer.model.name, os.path.dirname(paths[0]))
+    require_distinct(paths, keys)
+    _require_effect(tally, rescorer.name, os.path.dirname(paths[0]))
     return tally
 
 

@@ -67,6 +67,8 @@ class Rescorer:
         self.symbols = read_symbols(job.words)
         old = load_ngram_model(job.old_lm, self.symbols, as_decoded=True)
         self.model = load_model(job.new_lm, self.symbols, job.device, job.keep_case)
+        self.name = self.model.name
+        self.has_unknown_word = not isinstance(self.model, NgramModel) or self.model.unknown >= 0
         self._swap: NgramSwap | NbestSwap
         if isinstance(self.model, NgramModel):
             self._swap = NgramSwap(old, self.model, self.symbols)

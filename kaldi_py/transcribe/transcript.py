@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, NamedTuple
 
+from kaldi_py.cluster.launcher import IN_PROCESS, cluster_for
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.progress import Progress
-from kaldi_py.scoring.decode_dir import chosen_cell, lattice_files
+from kaldi_py.scoring.decode_dir import chosen_cell, lattice_files, require_distinct
 from kaldi_py.table.reader import key_bytes
 from kaldi_py.transcribe.decoding import Decoder, Plan, Weights
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from kaldi_py.cluster.jobs import Cluster
     from kaldi_py.transcribe.calibration import Calibration
     from kaldi_py.transcribe.recordings import Recordings
     from kaldi_py.transcribe.timing import Timing
@@ -62,6 +65,7 @@ def transcribe(
     calibration: Calibration | None = None,
     encoding: str | None = None,
     with_rivals: bool = True,
+    cmd: str = IN_PROCESS,
     progress: bool = False,
 ) -> Transcript:
     """Words have times only given a `timing`, for which see `find_timing`."""
@@ -70,14 +74,30 @@ def transcribe(
     weights = choose_weights(decode, lm_weight, penalty, fitted)
     symbols = f"{graph}/words.txt"
     plan = Plan(symbols, weights, fitted or weights, mbr_beam, timing, encoding, with_rivals)
+    # Others' decodes can be transcribed too, since nothing else is written there.
+    with cluster_for(cmd, decode if os.access(decode, os.W_OK) else ".", "transcribe") as cluster:
+        utterances = _decode_on(cluster, plan, paths) if cluster else _decode(plan, paths, progress)
+        if not utterances:
+            raise KaldiPyError(f"{decode} holds no lattices")
+        return join(utterances, plan, recordings, calibration)
+
+
+def _decode(plan: Plan, paths: list[str], progress: bool = False) -> list[Utterance]:
     utterances = []
     with Progress("Transcribing", None, progress) as advance:
         for utterance in Decoder(plan).decode_files(paths):
             utterances.append(utterance)
             advance()
-    if not utterances:
-        raise KaldiPyError(f"{decode} holds no lattices")
-    return join(utterances, plan, recordings, calibration)
+    return utterances
+
+
+def _decode_on(cluster: Cluster, plan: Plan, paths: list[str]) -> list[Utterance]:
+    from kaldi_py.cluster.parts import Job
+
+    models = [plan.symbols, *([plan.timing.model, plan.timing.boundaries] if plan.timing else [])]
+    parts = cluster.run([Job(_decode, (plan, [path]), [path, *models]) for path in paths])
+    require_distinct(paths, ([utterance.key for utterance in part] for part in parts))
+    return [utterance for part in parts for utterance in part]
 
 
 def join(

@@ -1,8 +1,8 @@
-"""What a transcript is made of. All of it is plain data, which `json.dumps` can write."""
+"""What a transcript is made of. All of it is plain data."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 # Confidences are rounded once, so that every format and every figure sees the same numbers.
 CONFIDENCE_DIGITS = 4
@@ -41,10 +41,3 @@ class Utterance(NamedTuple):
     seconds: float | None = None
     untimed: str = ""
     has_path: bool = True
-
-    @classmethod
-    def from_json(cls, fields: list[Any]) -> Utterance:
-        """The inverse of `json.dumps`, after `json.loads`."""
-        key, words, *rest = fields
-        words = [Word._make([*word[:-1], tuple(map(Rival._make, word[-1]))]) for word in words]
-        return cls(key, tuple(words), *rest)

@@ -54,6 +54,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--model", help="the decode's model (default: final.mdl beside the decode directory)")
     add("--frame-shift", type=float, metavar="SECONDS", help="default: found beside the model")
     add("--skip-untimed", action="store_true", help="leave out what cannot be word-aligned")
+    add("--cmd", default="run.pl", help="launcher of a job per lattice file (default: in process)")
     add_decoding_options(parser)
 
 
@@ -138,6 +139,7 @@ def run(arguments: argparse.Namespace) -> int:
         calibration=load_calibration(arguments.calibration) if arguments.calibration else None,
         encoding=arguments.encoding or (None if keeps_bytes else "utf-8"),
         with_rivals=arguments.format == "json",
+        cmd=arguments.cmd,
         **decoding_options(arguments),
     )
     for warning in transcript.warnings:

@@ -1,0 +1,39 @@
+"""What `--cmd` asks for. This is all of the package that a run in process imports."""
+
+from __future__ import annotations
+
+import os
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from kaldi_py.cluster.jobs import Cluster
+
+IN_PROCESS = "run.pl"
+
+
+class _NoCluster:
+    def __enter__(self) -> None:
+        return None
+
+    def __exit__(self, *error: object) -> None:
+        pass
+
+
+def launcher_words(cmd: str) -> list[str]:
+    """Split as a recipe's unquoted `$cmd` is, since quotes in options are for the launcher's shell.
+
+    The program alone may be quoted, for a path with spaces.
+    """
+    quoted = re.match(r"""\s*(['"])(.+?)\1""", cmd) if "'" in cmd or '"' in cmd else None
+    return [quoted[2], *cmd[quoted.end() :].split()] if quoted else cmd.split()
+
+
+def cluster_for(cmd: str, directory: str, command: str) -> Cluster | _NoCluster:
+    """For a `with` block around all of a command's work. It gives None for work in process."""
+    launcher = launcher_words(cmd)
+    if not launcher or os.path.basename(launcher[0]) == IN_PROCESS:
+        return _NoCluster()
+    from kaldi_py.cluster.jobs import Cluster
+
+    return Cluster(launcher, os.path.join(directory, f"kaldi-py-jobs.{command}"))
