@@ -9,7 +9,7 @@ from support import DEMO, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # A page whose examples need optional packages names them here.
-NEEDS = {}
+NEEDS = {"interop.md": ["pywrapfst"]}
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if ">>>" in p.read_text()], ids=lambda p: p.name)

@@ -83,9 +83,8 @@ def test_posterior_matrices(kaldi, few, unit):
 @pytest.mark.parametrize("form", ["ark", "ark,t"])
 def test_kaldi_reads_what_kaldiio_saves(ours, kaldi, kaldiio, few, form):
     frames = "kaldi-py frames few.ark --model $DECODE/../final.mdl"
-    ours.out(
-        f"{frames} {form},scp:v.ark,v.scp; {frames} --posteriors --unit phone {form},scp:m.ark,m.scp"
-    )
+    ours.out(f"{frames} {form},scp:v.ark,v.scp")
+    ours.out(f"{frames} --posteriors --unit phone {form},scp:m.ark,m.scp")
     weights = {k: v.frame_confidences(MODEL, acoustic_scale=0.1) for k, v in few.items()}
     assert {k: v.tolist() for k, v in weights.items()} == vectors(
         kaldi("copy-vector scp:v.scp ark,t:-")

@@ -240,8 +240,9 @@ def test_unknown_words(ours, tmp_path):
 def test_kaldis_converter(ours, option):
     utils = "$KALDI_SOURCE/egs/wsj/s5/utils"
     ours.out(
-        "lattice-align-words $GRAPH/phones/word_boundary.int $DECODE/../final.mdl ark:$DECODE/lat.2.gz"
-        " ark:- | lattice-prune --acoustic-scale=0.1 --beam=1 ark:- ark,t:aligned"
+        "lattice-align-words $GRAPH/phones/word_boundary.int $DECODE/../final.mdl"
+        " ark:$DECODE/lat.2.gz ark:- |"
+        " lattice-prune --acoustic-scale=0.1 --beam=1 ark:- ark,t:aligned"
     )
     back = ours.out(
         f"{utils}/int2sym.pl -f 3 $GRAPH/words.txt aligned | {utils}/convert_slf.pl {option} - |"
