@@ -47,6 +47,12 @@ SHARED_SCRIPTS = [
         "decode_combine.sh",
         f"steps/decode_combine.sh {PLACES} {OTHER_DECODE} exp/tri1/decode_both",
     ),
+    Check("wsj's score_mbr.sh", f"local/score_mbr.sh {GRID} {PLACES}"),
+    Check(
+        "wsj's score_combine.sh",
+        f"local/score_combine.sh {GRID} {PLACES} {OTHER_DECODE} exp/both; "
+        f"local/score_combine.sh {GRID} --lat-weights 0.3:0.7 {PLACES} {OTHER_DECODE} exp/uneven",
+    ),
     Check(
         "analyze_lats.sh",
         f"steps/diagnostic/analyze_lats.sh {GRAPH} {DECODE}",
