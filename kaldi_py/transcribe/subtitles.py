@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import html
-import io
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
@@ -74,6 +73,8 @@ def _marked_up(word: Word, grey_below: float, format: str) -> str:
         # Others take {\...} for a styling command.
         text = text.replace("&amp;", "&") if html.unescape(word.text) == word.text else text
         text = text.replace("{\\", "&#123;\\")
+        # The library takes WebVTT text, and resolves its escapes once on the way to SRT.
+        text = html.escape(text, quote=False)
     return f"<c.doubtful>{text}</c>" if word.confidence < grey_below else text
 
 
@@ -100,6 +101,5 @@ def subtitles(
         ]
         captions.append(webvtt.Caption(next(stamps), next(stamps), texts))
     styles = [webvtt.Style(_GREY)] if grey_below else []
-    file = io.StringIO()
-    webvtt.WebVTT(captions=captions, styles=styles).write(file, format, keep_formatting=True)
-    return file.getvalue().rstrip("\n") + "\n\n" if file.getvalue() else ""
+    text = webvtt.WebVTT(captions=captions, styles=styles).to_string(format, keep_formatting=True)
+    return text.rstrip("\n") + "\n\n" if text else ""
