@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lang.symbols import Span
 from cython.cimports.kaldi_py.table.int_vector import IntVector
-from cython.cimports.kaldi_py.table.numbers import parse_int
+from cython.cimports.kaldi_py.table.numbers import parse_int, skip_blanks
 from cython.cimports.kaldi_py.table.sink import Sink
 
 from kaldi_py.errors import KaldiPyError, printable
@@ -13,15 +13,6 @@ from kaldi_py.errors import KaldiPyError, printable
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-
-@cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
-    while cursor[0] in b" \t\r":
-        cursor += 1
-    return cursor
 
 
 @cython.cclass
@@ -44,18 +35,18 @@ class SymbolTable:
         line: cython.int = 0
         while cursor < end:
             line += 1
-            symbol = cursor = _skip_blanks(cursor)
+            symbol = cursor = skip_blanks(cursor)
             while cursor[0] not in b" \t\r\n\0":
                 cursor += 1
             span: Span = Span(symbol - self.characters, cursor - symbol)
             if span.length:
-                cursor = parse_int(_skip_blanks(cursor), cython.address(number))
-                if not cursor or number < 0 or _skip_blanks(cursor)[0] != ord("\n"):
+                cursor = parse_int(skip_blanks(cursor), cython.address(number))
+                if not cursor or number < 0 or skip_blanks(cursor)[0] != ord("\n"):
                     found = printable(text[span.start :].partition(b"\n")[0], 60)
                     raise KaldiPyError(f"{name}: line {line}: '{found}' is not a symbol and an id")
                 if not self.add(number, span):
                     raise KaldiPyError(f"{name}: line {line}: id {number} has a second symbol")
-            cursor = _skip_blanks(cursor) + 1
+            cursor = skip_blanks(cursor) + 1
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)

@@ -12,6 +12,7 @@ from cython.cimports.kaldi_py.table.numbers import (
     parse_double,
     parse_int,
     parse_ints,
+    skip_blanks,
 )
 from cython.cimports.kaldi_py.table.sink import Sink
 from cython.cimports.kaldi_py.table.source import Source
@@ -27,16 +28,6 @@ SPARE_STATES = cython.declare(cython.int, 1_000_000)
 # A line's leading integers and its weight. `has_ids` is -1 with no weight, else whether it has
 # the compact form's third part.
 Line = cython.struct(numbers=cython.int[4], count=cython.int, weight=Arc, has_ids=cython.int)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
-    while cursor[0] in b" \t\r":
-        cursor += 1
-    return cursor
 
 
 @cython.cfunc
@@ -63,13 +54,13 @@ def _parse_line(
 ) -> cython.bint:
     """False if the line is malformed. Transition-ids go to `ids`, which has room for them."""
     line.count, line.has_ids, line.weight = 0, -1, make_arc(0, -1, 0, 0)
-    cursor = _skip_blanks(cursor)
+    cursor = skip_blanks(cursor)
     while cursor < end and line.count < 4:
         after = parse_int(cursor, line.numbers + line.count)
         if not after or (after < end and after[0] not in b" \t\r"):
             break
         line.count += 1
-        cursor = _skip_blanks(after)
+        cursor = skip_blanks(after)
     if cursor == end:
         return True
     cursor = _parse_cost(cursor, cython.address(line.weight.graph))
@@ -80,9 +71,9 @@ def _parse_line(
         return False
     line.has_ids = cursor[0] == ord(",")
     cursor += line.has_ids
-    if line.has_ids and _skip_blanks(cursor) < end:
+    if line.has_ids and skip_blanks(cursor) < end:
         cursor = parse_ints(cursor, ord("_"), ids, cython.address(line.weight.ids_count))
-    return line.count > 0 and cursor != cython.NULL and _skip_blanks(cursor) == end
+    return line.count > 0 and cursor != cython.NULL and skip_blanks(cursor) == end
 
 
 @cython.cfunc

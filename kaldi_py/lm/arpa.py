@@ -11,7 +11,7 @@ from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lm.arpa import Ngram
 from cython.cimports.kaldi_py.lm.fst import Fst, FstArc
 from cython.cimports.kaldi_py.lm.interner import Interner
-from cython.cimports.kaldi_py.table.numbers import is_space, parse_double
+from cython.cimports.kaldi_py.table.numbers import is_space, parse_double, skip_blanks
 from cython.cimports.kaldi_py.table.source import Source
 from cython.cimports.libc.math import INFINITY, M_LN10
 from cython.cimports.libc.string import memcpy
@@ -26,15 +26,6 @@ MAX_WORD_ID = 100_000_000
 
 
 @cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
-    while cursor[0] in b" \t\r":
-        cursor += 1
-    return cursor
-
-
-@cython.cfunc
 @cython.exceptval(check=False)
 def _parse_cost(cursor: cython.p_const_char, cost: cython.p_float) -> cython.p_const_char:
     """The next field, or NULL if this one is no usable base-10 logarithm."""
@@ -43,7 +34,7 @@ def _parse_cost(cursor: cython.p_const_char, cost: cython.p_float) -> cython.p_c
     cost[0] = -M_LN10 * value
     if not cursor or not cost[0] > -INFINITY or not (cursor[0] == 0 or is_space(cursor[0])):
         return cython.NULL
-    return _skip_blanks(cursor)
+    return skip_blanks(cursor)
 
 
 @cython.final
@@ -225,7 +216,7 @@ class _Reader:
             if cursor == spelling:
                 return False
             self.words[place] = self.label(spelling, cursor - spelling, order)
-            cursor = _skip_blanks(cursor)
+            cursor = skip_blanks(cursor)
         ngram.word, ngram.backoff = self.words[order - 1], 0
         if cursor[0] not in b"\n\0":
             cursor = _parse_cost(cursor, cython.address(ngram.backoff))
@@ -266,7 +257,7 @@ class _Reader:
         ngram = cython.declare(Ngram)
         while source.has(1):
             length = source.line_end(0)
-            cursor = _skip_blanks(source.data + source.position)
+            cursor = skip_blanks(source.data + source.position)
             if cursor[0] == ord("\\"):
                 break
             self.line += 1

@@ -14,7 +14,12 @@ from kaldi_py.scoring.decode_dir import chosen_cell, lattice_files, stored_rates
 from kaldi_py.scoring.held_out import origin_name
 from kaldi_py.scoring.lattice_source import lattice_source
 from kaldi_py.scoring.measure import hypothesis_name, reference_name
-from kaldi_py.scoring.recipe_filters import find_filter, run_filter
+from kaldi_py.scoring.recipe_filters import (
+    HYPOTHESIS_FILTERS,
+    REFERENCE_FILTERS,
+    find_filter,
+    run_filter,
+)
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.text_formats import as_utf8, read_utf8
 from kaldi_py.scoring.transcripts import Transcripts
@@ -51,13 +56,13 @@ class Decode:
 
     def reference(self) -> Transcripts:
         path = self.reference_path
-        program = None if self.as_scored else find_filter("wer_ref_filter", "wer_output_filter")
+        program = None if self.as_scored else find_filter(*REFERENCE_FILTERS)
         text = run_filter(program, read_text(open_file(path)))
         return Transcripts(as_utf8(text, path, self.encoding), path)
 
     def filtered(self, hypotheses: bytes) -> bytes:
         """Words of the lattices, as the recipe would score them."""
-        text = run_filter(find_filter("wer_hyp_filter", "wer_output_filter"), hypotheses)
+        text = run_filter(find_filter(*HYPOTHESIS_FILTERS), hypotheses)
         return as_utf8(text, f"the decode in {self.directory}", self.encoding)
 
     def cells(self, measure: str) -> list[Cell]:

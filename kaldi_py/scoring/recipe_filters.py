@@ -7,6 +7,9 @@ import os
 
 from kaldi_py.errors import KaldiPyError, printable
 
+REFERENCE_FILTERS = ("wer_ref_filter", "wer_output_filter")
+HYPOTHESIS_FILTERS = ("wer_hyp_filter", "wer_output_filter")
+
 
 def find_filter(*names: str) -> str | None:
     """The first executable of these names under `local/`."""

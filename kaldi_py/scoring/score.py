@@ -12,7 +12,13 @@ from kaldi_py.scoring import held_out
 from kaldi_py.scoring.cells import widened
 from kaldi_py.scoring.lattice_source import lattice_source
 from kaldi_py.scoring.measure import Measure, Outcome, hypothesis_name, reference_name
-from kaldi_py.scoring.recipe_filters import find_filter, run_filter, spaced_characters
+from kaldi_py.scoring.recipe_filters import (
+    HYPOTHESIS_FILTERS,
+    REFERENCE_FILTERS,
+    find_filter,
+    run_filter,
+    spaced_characters,
+)
 from kaldi_py.scoring.staging import Staging
 from kaldi_py.scoring.text_tables import parse_transcripts
 from kaldi_py.table.inputs import open_file
@@ -81,7 +87,7 @@ class _Run:
         self._tokenizer = find_filter("character_tokenizer") if "cer" in reported else None
         self._characters: dict[int, bytes] = {}
         lines = clean_spaces(read_text(open_file(text_path))).split(b"\n")
-        program = find_filter("wer_ref_filter", "wer_output_filter")
+        program = find_filter(*REFERENCE_FILTERS)
         text = run_filter(program, b"".join([line + b"\n" for line in lines if line.strip()]))
         files.write(reference_name("wer"), text)
         name = f"{text_path} after {program}" if program else text_path
@@ -102,7 +108,7 @@ class _Run:
         total = len(self.measures["wer"].reference)
         with Progress("Scoring", total, self._settings.progress) as progress:
             texts = self._source(cells, progress)
-        program = find_filter("wer_hyp_filter", "wer_output_filter")
+        program = find_filter(*HYPOTHESIS_FILTERS)
         return ordered_map(lambda text: run_filter(program, text), texts, 0 if program else 1)
 
     def _stored_text(self, cell: Cell) -> bytes:

@@ -1,4 +1,5 @@
 cdef bint is_space(unsigned char byte) noexcept nogil
+cdef const char* skip_blanks(const char* cursor) noexcept nogil
 cdef char* format_int(char* out, long long value) noexcept nogil
 cdef char* format_ints(char* out, const int* values, Py_ssize_t count, char separator) noexcept nogil
 cdef char* format_float(char* out, float value, int digits) noexcept nogil

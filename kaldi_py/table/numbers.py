@@ -37,6 +37,15 @@ def is_space(byte: cython.uchar) -> cython.bint:
 
 
 @cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
+    while cursor[0] in b" \t\r":
+        cursor += 1
+    return cursor
+
+
+@cython.cfunc
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)

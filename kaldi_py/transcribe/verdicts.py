@@ -7,7 +7,13 @@ from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.scoring.alignment import Alignment
-from kaldi_py.scoring.recipe_filters import find_filter, run_filter, spaced_characters
+from kaldi_py.scoring.recipe_filters import (
+    HYPOTHESIS_FILTERS,
+    REFERENCE_FILTERS,
+    find_filter,
+    run_filter,
+    spaced_characters,
+)
 from kaldi_py.scoring.text_tables import parse_transcripts
 from kaldi_py.table.inputs import open_file
 from kaldi_py.table.reader import key_bytes
@@ -31,7 +37,7 @@ def _scored(text: bytes, name: str, program: str | None, encoding: str | None) -
 
 def _units_of(vocabulary: list[str], encoding: str | None) -> dict[str, list[bytes]]:
     """The recipe's filter sees each word alone, so that what it leaves can be traced back."""
-    program = find_filter("wer_hyp_filter", "wer_output_filter")
+    program = find_filter(*HYPOTHESIS_FILTERS)
     text = b"".join(b"%d %s\n" % (n, key_bytes(word)) for n, word in enumerate(vocabulary))
     scored = _scored(text, "the hypothesis words", program, encoding)
     if len(scored) != len(vocabulary):
@@ -48,7 +54,7 @@ def judge(
     """
     split_by = encoding if unit == "char" else None
     text = clean_spaces(read_text(open_file(text_path)))
-    program = find_filter("wer_ref_filter", "wer_output_filter")
+    program = find_filter(*REFERENCE_FILTERS)
     reference = _scored(text, text_path, program, split_by)
     units = _units_of(sorted({word.text for each in utterances for word in each.words}), split_by)
     lines = (
