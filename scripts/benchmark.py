@@ -21,7 +21,7 @@ import benchmarks
 from benchmarks import Case
 
 ROOT = Path(__file__).resolve().parent.parent
-MOST_RUNS = 9
+MOST_RUNS = 15
 SECONDS_PER_SIDE = 1.5
 
 
@@ -34,7 +34,6 @@ class Measure:
 class Bench:
     def __init__(self, arguments: argparse.Namespace, directory: Path) -> None:
         self.directory = directory
-        self.cpu_time: bool = arguments.cpu_time
         self.prepared: set[str] = set()
         python_bin = Path(sys.executable).parent
         subprocess.run([python_bin / "kaldi-py", "link", directory / "bin"], capture_output=True)
@@ -49,10 +48,13 @@ class Bench:
         (directory / "python/python").chmod(0o755)
         kaldi_bin = Path(arguments.kaldi_bin).absolute()
         self.peer = shared | {"PATH": f"{directory / 'python'}:{kaldi_bin}:{rest}"}
+        # Starting bash and time costs both sides the same, and is no part of the work.
+        self.overhead = 0.0
+        self.overhead = self.best(":", self.ours).seconds
 
     def run(self, script: str, environment: dict[str, str]) -> Measure:
         usage, log = self.directory / "usage", self.directory / "log"
-        command = ["/usr/bin/time", "-f", "%M %U %S", "-o", str(usage)]
+        command = ["/usr/bin/time", "-f", "%M", "-o", str(usage)]
         command += ["bash", "-e", "-o", "pipefail", "-c", script]
         with log.open("wb") as output:
             started = time.perf_counter()
@@ -62,8 +64,7 @@ class Bench:
             seconds = time.perf_counter() - started
         if status:
             sys.exit(f"failed: {script}\n{log.read_text(errors='replace')[-2000:]}")
-        kilobytes, user, system = map(float, usage.read_text().split())
-        return Measure(user + system if self.cpu_time else seconds, kilobytes / 1024)
+        return Measure(seconds - self.overhead, float(usage.read_text()) / 1024)
 
     def best(self, script: str, environment: dict[str, str]) -> Measure:
         runs = [self.run(script, environment)]
@@ -90,18 +91,22 @@ def all_cases() -> list[Case]:
     return [case for name in names for case in importlib.import_module(f"benchmarks.{name}").CASES]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_arguments(description: str | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("pattern", nargs="?", default="", help="only cases whose name matches")
     parser.add_argument("--kaldi-bin", default=os.environ.get("KALDI_BIN", ROOT / ".kaldi/bin"))
     parser.add_argument("--kaldi-source", default=os.environ.get("KALDI_SOURCE", ""))
     parser.add_argument(
         "--corpus", default=os.environ.get("KALDI_PY_CORPUS", ROOT.parent / "shared/data")
     )
-    parser.add_argument("--cpu-time", action="store_true", help="for a busy machine")
     arguments = parser.parse_args()
     if not shutil.which("lattice-copy", path=arguments.kaldi_bin):
         sys.exit(f"no Kaldi in {arguments.kaldi_bin}; give --kaldi-bin")
+    return arguments
+
+
+def main() -> None:
+    arguments = parse_arguments(__doc__)
     print("| Work | Peer | Peer, s | Ours, s | Ratio | Peer, MB | Ours, MB |")
     print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as directory:
