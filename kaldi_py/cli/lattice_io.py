@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     Result = TypeVar("Result")
 
 # Work on a lattice with fewer arcs takes less time than passing it to another thread.
-THIN_ARCS = 100
+THIN_ARCS = 300
 
 _shown_words: SymbolTable | None = None
 

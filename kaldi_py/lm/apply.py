@@ -16,6 +16,7 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 
 MAX_ARCS = cython.declare(cython.size_t, 50_000_000)
+LISTED_COPIES = cython.declare(cython.int, 8)
 MEMO_BITS = cython.declare(cython.int, 11)
 
 
@@ -30,16 +31,18 @@ class _Expansion:
     scale: cython.double
     result: Lattice
     walk: Walk
-    copies: Interner
     first_copy: vector[cython.int]
+    context: vector[cython.int]
     next_copy: vector[cython.int]
     new_state: vector[cython.int]
+    crowded_keys: Interner
+    crowded_copies: vector[cython.int]
     memos: vector[Memo]
     has_dead_end: cython.bint
 
     def __init__(self, lattice: Lattice, model: NgramModel, scale: float) -> None:
         self.lattice, self.model, self.scale = lattice, model, scale
-        self.result, self.walk, self.copies = Lattice(), Walk(), Interner()
+        self.result, self.walk, self.crowded_keys = Lattice(), Walk(), Interner()
         self.first_copy.assign(lattice.num_states, -1)
         self.memos.resize(1 << MEMO_BITS)
 
@@ -60,14 +63,36 @@ class _Expansion:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def copy_of(self, state: cython.int, context: cython.int) -> cython.int:
-        key = pack(state, context)
-        copy = self.copies.add(cython.address(key), 1)
-        if cython.cast(cython.size_t, copy) == self.next_copy.size():
-            self.next_copy.push_back(self.first_copy[state])
-            self.new_state.push_back(-1)
+    def add_copy(self, state: cython.int, context: cython.int, after: cython.int) -> cython.int:
+        copy: cython.int = self.context.size()
+        self.context.push_back(context)
+        self.new_state.push_back(-1)
+        self.next_copy.push_back(-1)
+        if after < 0:
             self.first_copy[state] = copy
+        else:
+            self.next_copy[copy] = self.next_copy[after]
+            self.next_copy[after] = copy
         return copy
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def copy_of(self, state: cython.int, context: cython.int) -> cython.int:
+        """A state's first few copies are found by walking its list, which beats hashing."""
+        previous: cython.int = -1
+        copy: cython.int = self.first_copy[state]
+        for _ in range(LISTED_COPIES):
+            if copy < 0:
+                return self.add_copy(state, context, previous)
+            if self.context[copy] == context:
+                return copy
+            previous, copy = copy, self.next_copy[copy]
+        key = pack(state, context)
+        number: cython.size_t = self.crowded_keys.add(cython.address(key), 1)
+        if number == self.crowded_copies.size():
+            self.crowded_copies.push_back(self.add_copy(state, context, previous))
+        return self.crowded_copies[number]
 
     @cython.cfunc
     @cython.nogil
@@ -111,7 +136,7 @@ class _Expansion:
         for state in range(self.lattice.start, self.lattice.num_states):
             copy: cython.int = self.first_copy[state]
             while copy >= 0:
-                step.context = cython.cast(cython.int, self.copies.cells[copy])
+                step.context = self.context[copy]
                 source = self.expand(state, step)
                 self.new_state[copy] = source
                 step.cost = 0  # What the model charges for beginning falls on the start state.
