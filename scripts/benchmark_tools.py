@@ -87,13 +87,14 @@ def row(bench: Bench, tool: str) -> str:
     kaldi = bench.best(whole, bench.peer)
     ours = [bench.best(prefix + whole, bench.ours) for prefix in PREFIXES]
     small, small_kaldi = bench.best(one, bench.ours), bench.best(one, bench.peer)
-    large = bench.best(ten, bench.ours)
+    large, large_kaldi = bench.best(ten, bench.ours), bench.best(ten, bench.peer)
     cells = [
         tool,
         f"{kaldi.seconds:.3f}",
         *(f"{kaldi.seconds / each.seconds:.1f}x" for each in ours),
         f"{1000 * small_kaldi.seconds:.0f} / {1000 * small.seconds:.0f}",
-        f"{large.seconds / ours[0].seconds:.1f}x",
+        f"{large_kaldi.seconds / large.seconds:.1f}x",
+        f"{large.seconds / ours[0].seconds:.1f}",
         f"{kaldi.megabytes:.0f} / {ours[0].megabytes:.0f} / {large.megabytes:.0f}",
     ]
     return f"| {' | '.join(cells)} |"
@@ -108,10 +109,10 @@ def main() -> None:
         print(f"`python -c pass` takes {1000 * bare.seconds:.1f} ms.\n")
         print(
             "| Tool | Kaldi, s | By name | `kaldi-py` | `python -m` "
-            "| One utterance, ms: Kaldi / ours | Our time on ten copies "
+            "| One utterance, ms: Kaldi / ours | Ten copies | Our growth on ten "
             "| MB: Kaldi / ours / ours on ten |"
         )
-        print("|---" + "|--:" * 7 + "|")
+        print("|---" + "|--:" * 8 + "|")
         for tool in ARGUMENTS:
             if re.search(arguments.pattern, tool):
                 print(row(bench, tool), flush=True)

@@ -11,6 +11,10 @@ from cython.cimports.libc.string import memcpy, memset
 from cython.cimports.libcpp.unordered_map import unordered_map
 from cython.cimports.libcpp.vector import vector
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 @cython.cfunc
 def _write_key(sink: Sink, alignment: Alignment, index: cython.int, suffix: bytes) -> cython.int:
@@ -22,12 +26,19 @@ def _write_key(sink: Sink, alignment: Alignment, index: cython.int, suffix: byte
 
 @cython.cfunc
 def _write_word(sink: Sink, words: Vocabulary, word: cython.int) -> cython.int:
-    sink.append(words.text(word), words.length(word))
-    return sink.append(b" ", 1)
+    length = words.length(word)
+    if sink.size + length + 1 >= sink.capacity:
+        sink.reserve(length + 1)
+    memcpy(sink.data + sink.size, words.text(word), length)
+    sink.data[sink.size + length] = ord(" ")
+    sink.size += length + 1
+    return 0
 
 
-def paired_lines(alignment: Alignment, gap: bytes, separator: bytes) -> bytes:
-    """`key a a ; b <eps> ; c c` for each utterance."""
+def write_paired_lines(
+    alignment: Alignment, gap: bytes, separator: bytes, write: Callable[[bytes], object]
+) -> None:
+    """`key a a ; b <eps> ; c c` for each utterance, some whole lines at a time."""
     words: Vocabulary = alignment.reference.vocabulary
     gap_word: cython.int = words.number(gap)
     separator_word: cython.int = words.number(separator)
@@ -42,7 +53,9 @@ def paired_lines(alignment: Alignment, gap: bytes, separator: bytes) -> bytes:
             _write_word(sink, words, _or_gap(pairs[step].reference, gap_word))
             _write_word(sink, words, _or_gap(pairs[step].hypothesis, gap_word))
         sink.append(b"\n", 1)
-    return sink.take()
+        if sink.size > 60_000:
+            write(sink.take())
+    write(sink.take())
 
 
 @cython.cfunc

@@ -26,7 +26,8 @@ cdef class Transcripts:
     cdef vector[int] index_of_key
 
     cdef int parse(self, const char* text, int size, Transcripts like, const char* like_text) except -1 nogil
-    cdef int split(self, const char* cursor, const char* limit, Utterance* utterance) except -1 nogil
+    cdef int reserve(self, const char* text, int size) except -1 nogil
+    cdef int split(self, const char* cursor, const char* limit, int likely_key, Utterance* utterance) except -1 nogil
     cdef int add(self, Utterance utterance) except -1 nogil
     cdef int find(self, int key) noexcept nogil
     cdef const int* words_of(self, int index) noexcept nogil

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_WORDS = 500_000
+RESERVED_BYTES = cython.declare(cython.int, 20_000_000)
 EACH_BYTE = cython.declare(cython.ulonglong, 0x0101010101010101)
 
 
@@ -98,7 +99,27 @@ class Transcripts:
             self.words.reserve(like.words.size() + like.words.size() // 8)
         size: cython.int = len(self.text)
         with cython.nogil:
+            if like is None:
+                self.reserve(characters, size)
             self.parse(characters, size, like, like_characters)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def reserve(self, text: cython.p_const_char, size: cython.int) -> cython.int:
+        """Growing would touch twice the memory, and that is much of the time on a usual file."""
+        size = min(size, RESERVED_BYTES)
+        lines: cython.int = 0
+        start: cython.int = 0
+        while start < size:
+            end = cython.cast(cython.p_char, memchr(text + start, ord("\n"), size - start))
+            if not end:
+                break
+            lines += end > text + start
+            start = end - text + 1
+        self.utterances.reserve(lines)
+        self.words.reserve(size // 4)
+        return self.key_vocabulary.reserve(lines)
 
     @cython.cfunc
     @cython.nogil
@@ -118,9 +139,12 @@ class Transcripts:
             utterance: Utterance = Utterance(-1, 0, 0, line_number, start, end - text - start)
             utterance.first_word = self.words.size()
             index = self.utterances.size()
+            likely_key: cython.int = -1
+            if like is not None and index < like.utterances.size():
+                likely_key = like.utterances[index].key
             if (
                 like is not None
-                and index < like.utterances.size()
+                and likely_key >= 0
                 and like.utterances[index].text_length == utterance.text_length
                 and not memcmp(
                     like_text + like.utterances[index].text_start,
@@ -128,12 +152,12 @@ class Transcripts:
                     utterance.text_length,
                 )
             ):
-                utterance.key = like.utterances[index].key
+                utterance.key = likely_key
                 utterance.num_words = like.utterances[index].num_words
                 known = like.words_of(index)
                 self.words.insert(self.words.end(), known, known + utterance.num_words)
             else:
-                self.split(text + start, text + size, cython.address(utterance))
+                self.split(text + start, text + size, likely_key, cython.address(utterance))
             if utterance.key >= 0:
                 self.add(utterance)
             start += utterance.text_length + 1
@@ -146,13 +170,21 @@ class Transcripts:
         self,
         cursor: cython.p_const_char,
         limit: cython.p_const_char,
+        likely_key: cython.int,
         utterance: cython.pointer[Utterance],
     ) -> cython.int:
         while _is_blank(cursor[0]):
             cursor += 1
         if cursor[0] != ord("\n"):
             end = _end_of_word(cursor, limit)
-            utterance.key = self.key_vocabulary.intern(cursor, end - cursor)
+            if (
+                likely_key >= 0
+                and self.key_vocabulary.length(likely_key) == end - cursor
+                and not memcmp(self.key_vocabulary.text(likely_key), cursor, end - cursor)
+            ):
+                utterance.key = likely_key
+            else:
+                utterance.key = self.key_vocabulary.intern(cursor, end - cursor)
             utterance.num_words = add_words(end, limit, self.vocabulary, cython.address(self.words))
         return 0
 
@@ -226,22 +258,28 @@ class Transcripts:
         `cache` keeps the replacements, for all sets that share this vocabulary.
         """
         sink: Sink = Sink()
+        # The dictionary is asked once for each word. Its strings then stay where they are.
+        spellings = cython.declare(vector[cython.p_const_char])  # As a call, this hangs Cython.
+        spellings.resize(self.vocabulary.size)
+        lengths = vector[cython.Py_ssize_t]()
+        lengths.assign(self.vocabulary.size, -1)
         for utterance in self.utterances:
             key = utterance.key
             sink.append(self.key_vocabulary.text(key), self.key_vocabulary.length(key))
             for place in range(utterance.first_word, utterance.first_word + utterance.num_words):
                 word = self.words[place]
-                spelling = cache.get(word)
-                if spelling is None:
+                if lengths[word] < 0:
                     try:
-                        spelling = spell(self.vocabulary.spelling(word))
+                        if word not in cache:
+                            cache[word] = spell(self.vocabulary.spelling(word))
                     except KaldiPyError as error:
                         where = _shown(self.key_vocabulary.spelling(key))
                         raise error.within(self.name, where) from None
-                    cache[word] = spelling
-                if spelling:
+                    spelling: bytes = cache[word]
+                    spellings[word], lengths[word] = spelling, len(spelling)
+                if lengths[word]:
                     sink.append(b" ", 1)
-                    sink.write(spelling)
+                    sink.append(spellings[word], lengths[word])
             sink.append(b"\n", 1)
         return sink.take()
 

@@ -14,7 +14,8 @@ cdef class Vocabulary:
 
     cdef int intern(self, const char* text, Py_ssize_t length) except -1 nogil
     cdef int intern_within(self, const char* text, Py_ssize_t length, Py_ssize_t readable) except -1 nogil
-    cdef int grow(self) except -1 nogil
+    cdef int reserve(self, size_t count) except -1 nogil
+    cdef int rehash(self, size_t size) except -1 nogil
     cdef const char* text(self, int number) noexcept nogil
     cdef Py_ssize_t length(self, int number) noexcept nogil
     cpdef bytes spelling(self, int number)

@@ -85,15 +85,25 @@ class Vocabulary:
         self.slots[place] = Slot(fingerprint, self.size)
         self.size += 1
         if 2 * cython.cast(cython.size_t, self.size) > mask:
-            self.grow()
+            self.rehash(4 * self.slots.size())
         return self.size - 1
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def grow(self) -> cython.int:
+    def reserve(self, count: cython.size_t) -> cython.int:
+        size: cython.size_t = self.slots.size()
+        while size <= 2 * count:
+            size *= 2
+        self.starts.reserve(count + 1)
+        return self.rehash(size) if size > self.slots.size() else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def rehash(self, size: cython.size_t) -> cython.int:
         slots = vector[Slot]()
-        slots.assign(4 * self.slots.size(), Slot(0, -1))
+        slots.assign(size, Slot(0, -1))
         mask: cython.size_t = slots.size() - 1
         for slot in self.slots:
             if slot.number >= 0:
@@ -121,6 +131,10 @@ class Vocabulary:
         if not 0 <= number < self.size:
             raise IndexError(number)
         return self.text(number)[: self.length(number)]
+
+    def joined(self) -> bytes:
+        """Every spelling once, with nothing between them."""
+        return self.characters.data()[: self.characters.size()] if self.size else b""
 
     def number(self, spelling: bytes) -> int:
         return self.intern(spelling, len(spelling))

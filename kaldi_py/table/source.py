@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import io
+import os
+
 import cython
 from cython.cimports.cpython.buffer import PyBUF_WRITE
 from cython.cimports.cpython.memoryview import PyMemoryView_FromMemory
@@ -169,6 +172,11 @@ class Source:
         return line
 
     def read_all(self) -> bytes:
+        stream = self.stream
+        if isinstance(stream, io.FileIO) and os.fstat(stream.fileno()).st_size < MAX_ENTRY_BYTES:
+            # Straight into the result: fresh memory costs more than reading into it.
+            self.ended = True
+            return self.read_buffered() + stream.readall()
         while not self.ended:
             self.has(self.end - self.position + 1)
         return self.read_buffered()

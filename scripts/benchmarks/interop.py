@@ -55,8 +55,10 @@ CASES = [
         "`kaldi-py draw`, the last lattice of a kjv job",
         f"kaldi-py draw {FIRST_JOB} $(cat last_key) --words {GRAPH}/words.txt",
         (LAST_KEY,),
-        f'gunzip -c {FIRST_JOB} | lattice-to-fst ark:- "scp,p:echo $(cat last_key) last.fst|";'
+        # Graphviz takes over a minute on the whole lattice, and `draw` prunes it too.
+        f"gunzip -c {FIRST_JOB} | lattice-prune --acoustic-scale=0.1 --beam=3 ark:- ark:- |"
+        ' lattice-to-fst ark:- "scp,p:echo $(cat last_key) last.fst|";'
         f" fstdraw --portrait=true --osymbols={GRAPH}/words.txt last.fst | dot -Tsvg",
-        "Kaldi's show_lattice.sh",
+        "Kaldi's show_lattice.sh, pruned",
     ),
 ]

@@ -20,7 +20,16 @@ MANY_UTTERANCES = """for n in $(seq 60); do
     sed "s/^/c$n-/" $CORPUS/aishell-tri/published/scoring_kaldi/$f.txt >> many_${f##*/}
   done
 done"""
-PAIR = "ark:many_test_filt ark:many_10"
+MANY_VERSES = f"""lattice-best-path --acoustic-scale=0.06 --word-symbol-table={KJV[1]}/words.txt \\
+  "ark:gunzip -c {DECODES["kjv"]}/lat.*.gz|" ark:/dev/null 2>&1 | grep ^dev > heard
+for n in $(seq 100); do
+  sed "s/^/c$n-/" {KJV[0]}/text >> verses_ref; sed "s/^/c$n-/" heard >> verses_hyp
+done"""
+TEXTS = {
+    "aishell": ("ark:many_test_filt ark:many_10", MANY_UTTERANCES),
+    "kjv": ("ark:verses_ref ark:verses_hyp", MANY_VERSES),
+}
+TEXT_TOOLS = {"compute-wer": "", "align-text": "ark:/dev/null", "compute-wer-bootci": ""}
 
 
 def scoring(script: str, data: str, graph: str, lattices: str) -> str:
@@ -48,7 +57,9 @@ CASES = [
         scoring(OUR_SCRIPT, *KJV, DECODES["kjv"]),
         "ours on one copy",
     ),
-    Case("compute-wer, 60,000 utterances", f"compute-wer {PAIR}", (MANY_UTTERANCES,)),
-    Case("align-text, 60,000 utterances", f"align-text {PAIR} ark:/dev/null", (MANY_UTTERANCES,)),
-    Case("compute-wer-bootci, 60,000 utterances", f"compute-wer-bootci {PAIR}", (MANY_UTTERANCES,)),
+    *(
+        Case(f"{tool}, 60,000 {name} utterances", f"{tool} {pair} {output}", (prepare,))
+        for tool, output in TEXT_TOOLS.items()
+        for name, (pair, prepare) in TEXTS.items()
+    ),
 ]

@@ -7,7 +7,7 @@ import os
 from kaldi_py import log
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.scoring.alignment import Alignment
-from kaldi_py.scoring.alignment_text import paired_lines
+from kaldi_py.scoring.alignment_text import write_paired_lines
 from kaldi_py.scoring.text_tables import read_transcript_table
 from kaldi_py.scoring.transcripts import Transcripts
 from kaldi_py.table.writer import TableWriter
@@ -26,9 +26,10 @@ def _check_words(transcripts: Transcripts, gap: bytes) -> None:
     def is_unprintable(text: bytes) -> bool:
         return len(text.translate(None, _UNPRINTABLE)) < len(text)
 
+    words = transcripts.vocabulary.joined()
     for suspected, is_bad, cause in (
-        (gap in transcripts.text, gap.__eq__, "a word is the --special-symbol; choose another"),
-        (is_unprintable(transcripts.text), is_unprintable, "a word has an unprintable byte"),
+        (gap in words, gap.__eq__, "a word is the --special-symbol; choose another"),
+        (is_unprintable(words), is_unprintable, "a word has an unprintable byte"),
     ):
         if suspected and (index := transcripts.first_using(is_bad)) is not None:
             raise KaldiPyError(cause).within(transcripts.name, transcripts.key(index))
@@ -53,6 +54,6 @@ def run(
     for index in first.absent_from(second):
         log.warn(f"Key {first.key(index)} is in {text1_rspecifier}, but not in {text2_rspecifier}")
     with TableWriter(alignment_wspecifier, lambda sink, line, _: sink.write(line)) as writer:
-        writer.write_lines(paired_lines(alignment, gap, os.fsencode(separator)))
+        write_paired_lines(alignment, gap, os.fsencode(separator), writer.write_lines)
     log.info(f"Done {len(alignment)} sentences, failed for {alignment.counts.missing}")
     return 0
