@@ -61,7 +61,14 @@ def test_a_fault_stops_scoring_and_changes_nothing(fault, ours, tmp_path):
     assert results(tmp_path) == before
 
 
-@pytest.mark.parametrize("script, status", [("exit 3", 1), ("kill $PPID; cat", 143)])
+@pytest.mark.parametrize(
+    "script, status",
+    [
+        ("exit 3", 1),
+        ("kill $PPID; cat", 143),
+        ("p=$PPID; for n in $(seq 9999); do kill $p || break; done >&- 2>&- & cat", 143),
+    ],
+)
 def test_a_failed_or_killed_run_leaves_nothing(script, status, ours, tmp_path):
     lay_out(tmp_path)
     add_filter(tmp_path, "wer_hyp_filter", f"#!/bin/sh\n{script}\n")

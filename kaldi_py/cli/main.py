@@ -5,6 +5,7 @@ from __future__ import annotations
 import _signal  # type: ignore[import-not-found]
 import os
 import sys
+import time
 
 from kaldi_py import __version__, log
 from kaldi_py.cli import catalog
@@ -16,14 +17,19 @@ if TYPE_CHECKING:
     from typing import NoReturn
 
 _TOOL_FAILURE = 255
+_tidying_until = 0.0
 
 
 class _Stopped(BaseException):
     """A signal asked us to end. Unwinding removes the files that were being written."""
 
 
-def _stop(signal: int, frame: object) -> NoReturn:
-    raise _Stopped(signal)
+def _stop(signal: int, frame: object) -> None:
+    """Signals come in bursts, as from a shell and a scheduler, and must not cut the tidying."""
+    global _tidying_until
+    if time.monotonic() >= _tidying_until:
+        _tidying_until = time.monotonic() + 2
+        raise _Stopped(signal)
 
 
 def _describe(error: Exception) -> str | None:
