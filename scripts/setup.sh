@@ -9,8 +9,7 @@ if [ ! .venv/installed -nt pyproject.toml ]; then
   echo "Installing into $PWD/.venv; compiling takes a few minutes." >&2
   [ -x $python ] || "${PYTHON:-python3}" -m venv .venv
   $python -m pip install -q --upgrade pip setuptools Cython
-  # The default editable mode adds an import hook, which would double every tool's start-up.
-  $python -m pip install -q --config-settings editable_mode=compat -e .
+  $python -m pip install -q -e .
   touch .venv/installed
 elif [ -n "$(find kaldi_py setup.py -newer .venv/installed \( -name '*.py' -o -name '*.pxd' \))" ]; then
   $python setup.py -q build_ext --inplace

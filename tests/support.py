@@ -4,12 +4,15 @@ import hashlib
 import os
 import re
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
+from recipes.demo import copy_demo
 
 ROOT = Path(__file__).resolve().parent.parent
-DEMO = ROOT / "egs" / "kjv" / "s5"
+_SCRATCH = tempfile.TemporaryDirectory()
+DEMO = copy_demo(Path(_SCRATCH.name))
 GRAPH = DEMO / "exp" / "tri1" / "graph"
 DECODE = DEMO / "exp" / "tri1" / "decode_dev"
 RECORDED = ROOT / "tests" / "recorded"

@@ -44,8 +44,7 @@ def add_launcher(directory):
 
 def recipe(directory):
     for name in ("data", "exp"):
-        stale = shutil.ignore_patterns("[wc]er_*", "scoring_kaldi")
-        shutil.copytree(DEMO / name, directory / name, ignore=stale)
+        shutil.copytree(DEMO / name, directory / name)
     add_launcher(directory)
     return directory
 

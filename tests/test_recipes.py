@@ -4,11 +4,9 @@ import re
 import sys
 
 import pytest
-from support import KALDI_BIN, KALDI_SOURCE, ROOT, needs_kaldi_source
-
-sys.path.insert(0, str(ROOT / "scripts"))
 from recipes import checks, scan
 from recipes.tree import Tree
+from support import KALDI_BIN, KALDI_SOURCE, ROOT, needs_kaldi_source
 
 needs_kaldi = pytest.mark.skipif(KALDI_BIN is None, reason="needs the reference Kaldi")
 LINK, UNBUILT, SCORING_ONLY, EVERYTHING = re.findall(

@@ -149,7 +149,7 @@ def test_a_decode_has_the_figures_of_scoring(report, ours, tmp_path):
 def test_the_places_of_a_recipe_are_found(report):
     result = report("$DECODE")
     assert result["sources"]["graph"] == str(GRAPH)
-    assert result["sources"]["reference"].endswith("s5/data/dev/text")
+    assert result["sources"]["reference"] == str(DEMO / "data/dev/text")
     assert [b["name"] for b in result["breakdowns"]] == ["speaker", "duration", "length"]
 
 

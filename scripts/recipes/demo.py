@@ -7,6 +7,13 @@ from pathlib import Path
 from recipes.checks import DATA, GRAPH
 
 DEMO = Path(__file__).resolve().parents[2] / "egs/kjv/s5"
+_SHIPPED = (
+    "data/*/*",
+    "exp/tri?/final.mdl",
+    "exp/tri1/graph/*.txt",
+    "exp/tri1/graph/phones/*",
+    *(f"exp/tri?/decode_{s}/{file}" for s in ("dev", "test") for file in ("lat.*.gz", "num_jobs")),
+)
 GLM = """\
 ;; sclite's filter needs a comment first, and one rule.
 * name "none.glm"
@@ -43,9 +50,17 @@ def _data_files(data: Path) -> dict[str, list[str]]:
     return files
 
 
+def copy_demo(target: Path) -> Path:
+    """Its data and decodes, without the results of anyone who has tried it."""
+    for path in (path for pattern in _SHIPPED for path in DEMO.glob(pattern)):
+        copy = target / path.relative_to(DEMO)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, copy)
+    return target
+
+
 def lay_out_demo(recipe: Path) -> None:
-    shutil.copytree(DEMO / DATA, recipe / DATA)
-    shutil.copytree(DEMO / "exp", recipe / "exp", ignore=shutil.ignore_patterns("decode_dev"))
+    shutil.rmtree(copy_demo(recipe) / "exp/tri1/decode_dev")
     for name, lines in _data_files(recipe / DATA).items():
         (recipe / DATA / name).write_text("".join(f"{line}\n" for line in lines))
     (recipe / DATA / "glm").write_text(GLM)
