@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Time kaldi_py beside the real Kaldi and other peers, and print a Markdown table.
+"""Time kaldi_py beside the real Kaldi and other peers, and print Markdown tables.
 
 Each module of `benchmarks/` lists its `CASES`. Every figure is a whole process or pipeline.
 """
@@ -7,7 +7,6 @@ Each module of `benchmarks/` lists its `CASES`. Every figure is a whole process 
 import argparse
 import importlib
 import os
-import pkgutil
 import re
 import shutil
 import subprocess
@@ -17,8 +16,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-import benchmarks
-from benchmarks import Case
+from benchmarks import SECTIONS, Case
 
 ROOT = Path(__file__).resolve().parent.parent
 MOST_RUNS = 15
@@ -86,11 +84,6 @@ class Bench:
         )
 
 
-def all_cases() -> list[Case]:
-    names = [module.name for module in pkgutil.iter_modules(benchmarks.__path__)]
-    return [case for name in names for case in importlib.import_module(f"benchmarks.{name}").CASES]
-
-
 def parse_arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("pattern", nargs="?", default="", help="only cases whose name matches")
@@ -107,12 +100,15 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
 
 def main() -> None:
     arguments = parse_arguments(__doc__)
-    print("| Work | Peer | Peer, s | Ours, s | Ratio | Peer, MB | Ours, MB |")
-    print("|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as directory:
         bench = Bench(arguments, Path(directory))
-        for case in all_cases():
-            if re.search(arguments.pattern, case.name):
+        for module, heading in SECTIONS.items():
+            cases = importlib.import_module(f"benchmarks.{module}").CASES
+            if cases := [case for case in cases if re.search(arguments.pattern, case.name)]:
+                print(f"\n### {heading}\n")
+                print("| Work | Peer | Peer, s | Ours, s | Ratio | Peer, MB | Ours, MB |")
+                print("|---|---|--:|--:|--:|--:|--:|")
+            for case in cases:
                 print(bench.row(case), flush=True)
 
 

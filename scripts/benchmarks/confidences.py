@@ -37,8 +37,14 @@ CASES = [
         "lattice-mbr-decode, ten-minute lattices", TOOLS["lattice-mbr-decode"].format("long"), LONG
     ),
     Case(
-        "transcribe to a CTM, kjv",
+        "`kaldi-py transcribe` to a CTM, kjv",
         f"kaldi-py transcribe {KJV}/lang {DECODES['kjv']} --lmwt 17 --format ctm > /dev/null",
         peer=CTM_PIPELINE,
+    ),
+    Case(
+        "`kaldi-py calibrate`, kjv",
+        f"kaldi-py calibrate {KJV}/data/dev {KJV}/lang {DECODES['kjv']} fitted.json --lmwt 17",
+        peer=CTM_PIPELINE,
+        peer_name="Kaldi's raw confidences",
     ),
 ]

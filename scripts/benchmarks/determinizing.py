@@ -46,7 +46,7 @@ CASES = [
         for tool, beam in STATE_LEVEL.items()
     ),
     Case(
-        "kaldi-py merge, two pruned kjv systems",
+        "`kaldi-py merge`, two pruned kjv systems",
         f"kaldi-py merge {SYSTEMS}",
         PRUNED,
         f"lattice-union {SYSTEMS}",

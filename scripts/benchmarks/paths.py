@@ -1,10 +1,9 @@
 """N-best, pruning, depth and the oracle, and Kaldi's own scoring scripts on our tools."""
 
 from benchmarks import DECODES, Case, unpack
-from benchmarks.scoring import KJV, STEPS, scoring
+from benchmarks.scoring import AISHELL, KJV, STEPS, scoring
 
 SETS = ("kjv", "imda", "vctk")
-AISHELL = ("$CORPUS/aishell-tri/data", "$CORPUS/aishell-tri/graph")
 LATTICE_TOOLS = {
     "lattice-1best": "--acoustic-scale=0.1 ark:{0}.ark ark:/dev/null",
     "lattice-to-nbest --n=100": "--acoustic-scale=0.1 ark:{0}.ark ark:/dev/null",

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 
 from benchmarks import DECODES, Case, unpack
+from benchmarks.scoring import STEPS
 
 K = "$CORPUS/kjv"
 OLD, NEW = f"{K}/lm/bigram.G.fst", f"{K}/lm/trigram.G.carpa"
@@ -15,6 +16,12 @@ LARGE = ("python $ROOT/scripts/large_arpa.py large.arpa large_words.txt",)
 NEURAL = f"python $ROOT/scripts/score_nbest.py {DECODES['kjv']}/lat.1.gz {K}/lang/words.txt"
 
 CASES = [
+    Case(
+        "fstproject, the kjv bigram",
+        f"fstproject --project_output=true {OLD} /dev/null",
+        peer=f"fstproject --project_type=output {OLD} /dev/null",
+        peer_name="OpenFst",
+    ),
     Case(
         "lattice-lmrescore, kjv",
         "lattice-lmrescore --lm-scale=-1 ark:kjv.ark G.fst ark:/dev/null",
@@ -42,7 +49,7 @@ CASES = [
         PART,
     ),
     Case(
-        "kaldi-py rescore, kjv",
+        "`kaldi-py rescore`, kjv",
         f"kaldi-py rescore --graph {K}/lang {DECODES['kjv']} {OLD} {NEW} rescored",
         KJV,
         f"for lattices in {DECODES['kjv']}/lat.*.gz; do"
@@ -50,7 +57,15 @@ CASES = [
         f' lattice-lmrescore-const-arpa ark:- {NEW} "ark:|gzip -c >rescored.gz"; done',
     ),
     Case(
-        "kaldi-py combine, kjv test, one cell",
+        "`kaldi-py combine`, kjv test, 11 LM weights",
+        f"kaldi-py combine --graph {K}/lang --word-ins-penalty 0.0"
+        f" {K}/data/test {' '.join(SYSTEMS)} combined",
+        (STEPS,),
+        "PATH=$PWD/utils:$PATH $KALDI_SOURCE/egs/wsj/s5/local/score_combine.sh"
+        f" {K}/data/test {K}/lang {' '.join(SYSTEMS)} combined_by_kaldi",
+    ),
+    Case(
+        "`kaldi-py combine`, kjv test, one cell",
         f"kaldi-py combine --graph {K}/lang --min-lmwt 14 --max-lmwt 14 --word-ins-penalty 0.0"
         f" {K}/data/test {' '.join(SYSTEMS)} combined",
         peer="lattice-combine --inv-acoustic-scale=14 "

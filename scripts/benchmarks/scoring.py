@@ -3,6 +3,7 @@
 from benchmarks import DECODES, Case
 
 KJV = ("$CORPUS/kjv/data/dev", "$CORPUS/kjv/lang")
+AISHELL = ("$CORPUS/aishell-tri/data", "$CORPUS/aishell-tri/graph")
 STEPS = "ln -sfn $KALDI_SOURCE/egs/wsj/s5/steps steps; ln -sfn $KALDI_SOURCE/egs/wsj/s5/utils utils"
 KALDI_SCRIPT = "PATH=$PWD/utils:$PATH steps/scoring/score_kaldi_wer.sh"
 OUR_SCRIPT = "$ROOT/scripts/score.sh"
@@ -48,6 +49,12 @@ CASES = [
         grid(name, f"{decode}/../data", f"{decode}/../graph", decode)
         for name, decode in DECODES.items()
         if name != "kjv"
+    ),
+    Case(
+        "`score_cer.sh`, aishell",
+        scoring("$ROOT/scripts/score_cer.sh", *AISHELL, DECODES["aishell"]),
+        (STEPS,),
+        scoring(KALDI_SCRIPT.replace("_wer", "_cer"), *AISHELL, DECODES["aishell"]),
     ),
     grid("kjv as gzipped text", *KJV, "$PWD/kjv_text", KJV_AS_TEXT),
     Case(
