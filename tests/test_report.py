@@ -6,7 +6,7 @@ import string
 
 import pytest
 from recipe import add_filter, lay_out, make_up, replace
-from support import DECODE, GRAPH, needs_corpus
+from support import DECODE, DEMO, GRAPH, needs_corpus
 
 from kaldi_py.report.wording import ASSETS
 
