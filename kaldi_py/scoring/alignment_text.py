@@ -27,8 +27,7 @@ def _write_key(sink: Sink, alignment: Alignment, index: cython.int, suffix: byte
 @cython.cfunc
 def _write_word(sink: Sink, words: Vocabulary, word: cython.int) -> cython.int:
     length = words.length(word)
-    if sink.size + length + 1 >= sink.capacity:
-        sink.reserve(length + 1)
+    sink.reserve(length + 1)
     memcpy(sink.data + sink.size, words.text(word), length)
     sink.data[sink.size + length] = ord(" ")
     sink.size += length + 1

@@ -96,7 +96,7 @@ def _spelling(rules: TextRules, given: Alignment, align: Align) -> tuple[TextCau
 def _spellings_vary(alignment: Alignment) -> bool:
     """A quick look at the distinct words, which spares clean text a second alignment."""
     vocabulary = alignment.reference.vocabulary
-    text = b" ".join(map(vocabulary.spelling, range(vocabulary.size))).decode()
+    text = vocabulary.joined().decode()
     folded = unicodedata.normalize("NFKC", text).casefold()
     return without_punctuation(folded) != folded or len(set(folded.split())) < vocabulary.size
 

@@ -177,11 +177,7 @@ class Transcripts:
             cursor += 1
         if cursor[0] != ord("\n"):
             end = _end_of_word(cursor, limit)
-            if (
-                likely_key >= 0
-                and self.key_vocabulary.length(likely_key) == end - cursor
-                and not memcmp(self.key_vocabulary.text(likely_key), cursor, end - cursor)
-            ):
+            if likely_key >= 0 and self.key_vocabulary.is_spelled(likely_key, cursor, end - cursor):
                 utterance.key = likely_key
             else:
                 utterance.key = self.key_vocabulary.intern(cursor, end - cursor)

@@ -18,4 +18,5 @@ cdef class Vocabulary:
     cdef int rehash(self, size_t size) except -1 nogil
     cdef const char* text(self, int number) noexcept nogil
     cdef Py_ssize_t length(self, int number) noexcept nogil
+    cdef bint is_spelled(self, int number, const char* text, Py_ssize_t length) noexcept nogil
     cpdef bytes spelling(self, int number)

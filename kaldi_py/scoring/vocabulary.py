@@ -75,8 +75,7 @@ class Vocabulary:
         while self.slots[place].number >= 0:
             number: cython.int = self.slots[place].number
             if self.slots[place].fingerprint == fingerprint and (
-                fingerprint & 1
-                or (self.length(number) == length and memcmp(self.text(number), text, length) == 0)
+                fingerprint & 1 or self.is_spelled(number, text, length)
             ):
                 return number
             place = (place + 1) & mask
@@ -126,6 +125,14 @@ class Vocabulary:
     def length(self, number: cython.int) -> cython.Py_ssize_t:
         return self.starts[number + 1] - self.starts[number]
 
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def is_spelled(
+        self, number: cython.int, text: cython.p_const_char, length: cython.Py_ssize_t
+    ) -> cython.bint:
+        return self.length(number) == length and memcmp(self.text(number), text, length) == 0
+
     @cython.ccall
     def spelling(self, number: cython.int) -> bytes:
         if not 0 <= number < self.size:
@@ -133,8 +140,8 @@ class Vocabulary:
         return self.text(number)[: self.length(number)]
 
     def joined(self) -> bytes:
-        """Every spelling once, with nothing between them."""
-        return self.characters.data()[: self.characters.size()] if self.size else b""
+        """Every spelling once, with spaces between them."""
+        return b" ".join([self.spelling(number) for number in range(self.size)])
 
     def number(self, spelling: bytes) -> int:
         return self.intern(spelling, len(spelling))
