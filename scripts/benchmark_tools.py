@@ -1,8 +1,7 @@
 #!/usr/bin/env python3
 """Time every Kaldi-named tool through each way of calling it, and at three sizes.
 
-The input is kjv's second system on its test set, on which no tool was profiled. The output is a
-Markdown table.
+The input is kjv's second system on its test set. The output is a Markdown table.
 """
 
 import re
