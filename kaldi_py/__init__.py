@@ -11,11 +11,11 @@ if TYPE_CHECKING:
     from kaldi_py.api.tables import read_lattices as read_lattices
     from kaldi_py.api.tables import write_lattices as write_lattices
     from kaldi_py.errors import KaldiPyError as KaldiPyError
-    from kaldi_py.scoring.error_rate import ErrorRate as ErrorRate
+    from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
 
 # Each name is imported on first use, since every tool's start-up passes through here.
 _MODULE_OF = {
-    "ErrorRate": "scoring.error_rate",
+    "ErrorRate": "metrics.error_rate",
     "KaldiPyError": "errors",
     "Lattice": "api.lattice",
     "Rescorer": "api.rescorer",

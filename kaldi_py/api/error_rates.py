@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.parallel import ordered_map
-from kaldi_py.scoring.alignment import check_mode
-from kaldi_py.scoring.counts import ErrorCounts
-from kaldi_py.scoring.error_rate import ErrorRate
-from kaldi_py.scoring.sentences import as_lines, as_strings, count_errors
-from kaldi_py.scoring.text_rules import TextRules
-from kaldi_py.scoring.transcripts import Transcripts
+from kaldi_py.metrics.alignment import check_mode
+from kaldi_py.metrics.counts import ErrorCounts
+from kaldi_py.metrics.error_rate import ErrorRate
+from kaldi_py.metrics.sentences import as_lines, as_strings, count_errors
+from kaldi_py.native.parallel import ordered_map
+from kaldi_py.text.rules import TextRules
+from kaldi_py.text.transcripts import Transcripts
 
 # An utterance is a string, or its words one by one.
 Sentence = str | Iterable[str]
@@ -56,7 +56,7 @@ def wer(
         sclite=sclite,
     )
     if isinstance(reference, os.PathLike) and isinstance(hypothesis, os.PathLike):
-        from kaldi_py.scoring.text_formats import read_texts
+        from kaldi_py.text.formats.reading import read_texts
 
         (said, heard), _ = read_texts([os.fspath(reference), os.fspath(hypothesis)])
         return ErrorRate(said, heard, rules, mode)

@@ -12,19 +12,21 @@ from kaldi_py.api.results import Alternative, Hypothesis, Oracle, WordConfidence
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lang.transitions import TransitionModel, read_transition_model
-from kaldi_py.lattice import codec, merging, weights
-from kaldi_py.lattice.best_path import best_path
-from kaldi_py.lattice.confusion import ConfusionNetwork
-from kaldi_py.lattice.hypotheses import hypotheses
+from kaldi_py.lattice import weights
+from kaldi_py.lattice.combine import merging
+from kaldi_py.lattice.io import codec
 from kaldi_py.lattice.lattice import Lattice as Core
 from kaldi_py.lattice.linear import linear_parts
-from kaldi_py.lattice.mbr import confusion_network
-from kaldi_py.lattice.oracle import find_oracle
-from kaldi_py.lattice.prune import prune
+from kaldi_py.lattice.posterior.confusion import ConfusionNetwork
+from kaldi_py.lattice.posterior.mbr import confusion_network
+from kaldi_py.lattice.search.best_path import best_path
+from kaldi_py.lattice.search.nbest_posteriors import hypotheses
+from kaldi_py.lattice.search.oracle import find_oracle
 from kaldi_py.lattice.times import num_frames
+from kaldi_py.lattice.transform.prune import prune
+from kaldi_py.native.numbers import to_float32
+from kaldi_py.native.sink import Sink
 from kaldi_py.table.inputs import open_bytes, open_file
-from kaldi_py.table.numbers import to_float32
-from kaldi_py.table.sink import Sink
 
 if TYPE_CHECKING:
     import numpy as np
@@ -250,7 +252,7 @@ class Lattice:
 
         `model` is final.mdl; `boundaries` is phones/word_boundary.int or align_lexicon.int.
         """
-        from kaldi_py.transcribe.timing import read_aligner
+        from kaldi_py.transcription.timing import read_aligner
 
         core, problem = load(read_aligner, model, boundaries).align(self._core.copy())
         if problem and "cut off" not in problem:

@@ -12,7 +12,7 @@ from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lm.loading import load_model, load_ngram_model
 from kaldi_py.lm.ngram import NgramModel
-from kaldi_py.lm.swap import NbestSwap, NgramSwap, Swapped
+from kaldi_py.lm.replacement import NbestSwap, NgramSwap, Swapped
 
 
 class Rescorer:

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from kaldi_py.api.files import Path
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.counts import ErrorCounts
+from kaldi_py.metrics.counts import ErrorCounts
 from kaldi_py.scoring.score import score_decode
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.summary import summary

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.table.numbers import to_float32
+from kaldi_py.native.numbers import to_float32
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -114,7 +114,7 @@ def run_tool(
     if output == len(positionals):
         positionals.append("ark,t:-" if signature.positionals[output].endswith("fier") else "-")
         if values["word-symbol-table"]:
-            from kaldi_py.cli import lattice_io
+            from kaldi_py.cli.tool_support import lattice_io
 
             lattice_io.show_words(values["word-symbol-table"])
             values["word-symbol-table"] = ""

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from kaldi_py.cluster.parts import make_part
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.parallel import usable_cores
+from kaldi_py.native.parallel import usable_cores
 from kaldi_py.table.outputs import write_file
 
 # Where Slurm, Grid Engine, PBS Pro and Torque say how many cores a job has.

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.fst.fst import Fst, FstArc
 from cython.cimports.kaldi_py.lattice.lattice import Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.order import connect, depth_first
 from cython.cimports.kaldi_py.lattice.weights import scale
-from cython.cimports.kaldi_py.lm.fst import Fst, FstArc
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.vector import vector
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 
 from kaldi_py.extras import import_extra
-from kaldi_py.table.sink import Sink
+from kaldi_py.native.sink import Sink
 from kaldi_py.table.writer import TableWriter
 
 

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.excerpt import Excerpt
 from kaldi_py.interop.graphviz import Drawing
-from kaldi_py.lattice.best_path import best_path
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
-from kaldi_py.lattice.mbr import confusion_network
-from kaldi_py.lattice.prune import prune
+from kaldi_py.lattice.posterior.mbr import confusion_network
+from kaldi_py.lattice.search.best_path import best_path
+from kaldi_py.lattice.transform.prune import prune
 
 _MAX_WORDS, _MAX_ALTERNATIVES = 1000, 500
 _LEAST_POSTERIOR = 0.005

@@ -5,16 +5,16 @@ from __future__ import annotations
 import cython
 import numpy as np
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
-from cython.cimports.kaldi_py.lattice.best_path import best_path
+from cython.cimports.kaldi_py.lattice.align.aligner import check_model
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
-from cython.cimports.kaldi_py.lattice.recut import check_model
+from cython.cimports.kaldi_py.lattice.search.best_path import best_path
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.kaldi_py.table.posterior import Posterior
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.frame_posteriors import frame_posteriors
 from kaldi_py.lattice.linear import linear_parts
+from kaldi_py.lattice.posterior.frames import frame_posteriors
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

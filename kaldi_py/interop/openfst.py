@@ -7,12 +7,12 @@ from typing import Any
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.extras import import_extra
+from kaldi_py.fst.format import read_whole_fst, write_fst
 from kaldi_py.interop.acceptors import from_fst, to_acceptor
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lm.fst_format import read_whole_fst, write_fst
+from kaldi_py.native.sink import Sink
 from kaldi_py.table.inputs import open_bytes
-from kaldi_py.table.sink import Sink
 
 
 def _bindings() -> Any:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 import cython
-from cython.cimports.kaldi_py.table.numbers import is_space, parse_double, parse_int
+from cython.cimports.kaldi_py.native.numbers import is_space, parse_double, parse_int
 from cython.cimports.libc.math import INFINITY
 
 from kaldi_py.errors import KaldiPyError, printable

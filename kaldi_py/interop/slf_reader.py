@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kaldi_py.interop.slf_words import WordIds
-    from kaldi_py.table.source import Source
+    from kaldi_py.native.source import Source
 
 # Kaldi counts time in transition-ids. No model has this one, so none is used with it by mistake.
 PLACEHOLDER_ID = 999_999

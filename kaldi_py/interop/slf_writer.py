@@ -5,10 +5,10 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
-from cython.cimports.kaldi_py.lattice.prune import prune
 from cython.cimports.kaldi_py.lattice.times import state_times
-from cython.cimports.kaldi_py.table.numbers import format_float, format_int, is_space
-from cython.cimports.kaldi_py.table.sink import Sink
+from cython.cimports.kaldi_py.lattice.transform.prune import prune
+from cython.cimports.kaldi_py.native.numbers import format_float, format_int, is_space
+from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError

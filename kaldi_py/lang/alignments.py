@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
+from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.ctm import write_ctm_line
 from cython.cimports.kaldi_py.table.int_vector import IntVector
-from cython.cimports.kaldi_py.table.sink import Sink
 
 
 @cython.cfunc

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.lexicon import Pronunciation
-from cython.cimports.kaldi_py.table.numbers import is_space, parse_int
+from cython.cimports.kaldi_py.native.numbers import is_space, parse_int
 from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.algorithm import lower_bound, sort
 

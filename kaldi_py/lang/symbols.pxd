@@ -1,7 +1,7 @@
 from libcpp.unordered_map cimport unordered_map
 from libcpp.vector cimport vector
 
-from kaldi_py.table.sink cimport Sink
+from kaldi_py.native.sink cimport Sink
 
 cdef struct Span:
     int start

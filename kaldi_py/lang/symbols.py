@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.symbols import Span
+from cython.cimports.kaldi_py.native.numbers import parse_int, skip_blanks
+from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.int_vector import IntVector
-from cython.cimports.kaldi_py.table.numbers import parse_int, skip_blanks
-from cython.cimports.kaldi_py.table.sink import Sink
 
 from kaldi_py.errors import KaldiPyError, printable
 

@@ -1,1 +1,1 @@
-"""The lattice type, its formats, and one algorithm per module."""
+"""The lattice type with its weights and topology, and below it the algorithms by subject."""

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
-from cython.cimports.kaldi_py.lattice.matching import mix
 from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
 from cython.cimports.kaldi_py.lm.apply import Memo
-from cython.cimports.kaldi_py.lm.interner import Interner, pack
 from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk
+from cython.cimports.kaldi_py.native.interner import Interner, pack
+from cython.cimports.kaldi_py.native.matching import mix
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.algorithm import sort, unique
 from cython.cimports.libcpp.vector import vector

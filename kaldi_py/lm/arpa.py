@@ -7,12 +7,12 @@ backs off to its longest suffix in the model. An order's arcs are laid down when
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.fst.fst import Fst, FstArc
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lm.arpa import Ngram
-from cython.cimports.kaldi_py.lm.fst import Fst, FstArc
-from cython.cimports.kaldi_py.lm.interner import Interner
-from cython.cimports.kaldi_py.table.numbers import is_space, parse_double, skip_blanks
-from cython.cimports.kaldi_py.table.source import Source
+from cython.cimports.kaldi_py.native.interner import Interner
+from cython.cimports.kaldi_py.native.numbers import is_space, parse_double, skip_blanks
+from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.math import INFINITY, M_LN10
 from cython.cimports.libc.string import memcpy
 from cython.cimports.libcpp.vector import vector

@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from kaldi_py.table.source import Source
+    from kaldi_py.native.source import Source
 
 
 @cython.cfunc

@@ -6,9 +6,9 @@ They differ wherever backing off is cheaper than an n-gram that the model lists.
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lm.fst import Fst
-from cython.cimports.kaldi_py.lm.interner import pack
+from cython.cimports.kaldi_py.fst.fst import Fst
 from cython.cimports.kaldi_py.lm.ngram import NgramModel, Route, Step, Walk
+from cython.cimports.kaldi_py.native.interner import pack
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 from cython.cimports.libcpp import bool as cpp_bool

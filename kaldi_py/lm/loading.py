@@ -7,15 +7,15 @@ import re
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.fst.format import read_whole_fst
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lm.arpa import read_arpa
 from kaldi_py.lm.const_arpa import ConstArpaModel, read_const_arpa
-from kaldi_py.lm.fst_format import read_whole_fst
 from kaldi_py.lm.fst_models import CheapestRouteModel, ExactBackoffModel, FstModel
 from kaldi_py.lm.ngram import NgramModel
 from kaldi_py.lm.sentences import FunctionModel, SentenceModel, import_model
+from kaldi_py.native.source import Source
 from kaldi_py.table.inputs import open_file
-from kaldi_py.table.source import Source
 
 _FST_FIRST_BYTE, _CONST_ARPA_FIRST_BYTE = 0xD6, 0
 

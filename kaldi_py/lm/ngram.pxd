@@ -1,7 +1,7 @@
 cimport cython
 from libcpp.vector cimport vector
 
-from kaldi_py.lm.interner cimport Interner
+from kaldi_py.native.interner cimport Interner
 
 cdef struct Step:
     int context

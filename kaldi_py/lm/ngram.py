@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lm.interner import Interner
 from cython.cimports.kaldi_py.lm.ngram import Step
+from cython.cimports.kaldi_py.native.interner import Interner
 from cython.cimports.libc.math import INFINITY
 
 TYPE_CHECKING = False

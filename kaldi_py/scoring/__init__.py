@@ -1,1 +1,1 @@
-"""Transcripts, edit distance, the scoring grid and Kaldi's result files."""
+"""The job of a recipe's score.sh: the grid and its result files."""

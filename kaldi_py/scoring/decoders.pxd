@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from kaldi_py.lattice.best_path cimport PathSearch
+from kaldi_py.lattice.search.best_path cimport PathSearch
 from kaldi_py.lattice.lattice cimport Lattice
 
 cdef class CellDecoder:

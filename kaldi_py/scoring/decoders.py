@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.best_path import PathSearch
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
+from cython.cimports.kaldi_py.lattice.search.best_path import PathSearch
 from cython.cimports.kaldi_py.lattice.weights import inverse_scale
 
 TYPE_CHECKING = False
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
     from typing import Any
 
-    from kaldi_py.scoring.cells import Cell
+    from kaldi_py.recipe.cells import Cell
 
 
 @cython.cclass

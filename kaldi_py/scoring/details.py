@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from kaldi_py.scoring.alignment import Alignment
-from kaldi_py.scoring.alignment_text import pair_counts, per_utterance_table
+from kaldi_py.metrics.alignment import Alignment
+from kaldi_py.metrics.alignment_text import pair_counts, per_utterance_table
 from kaldi_py.table.reader import key_bytes
 from kaldi_py.table.text import is_utf8
 

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.cells import Cell
-from kaldi_py.scoring.decode_dir import chosen_cell
+from kaldi_py.recipe.cells import Cell
+from kaldi_py.recipe.decode_dir import chosen_cell
 from kaldi_py.scoring.measure import RESULTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kaldi_py.scoring.staging import Staging
+    from kaldi_py.recipe.staging import Staging
 
 SUPERSEDED = f"{RESULTS}/superseded"
 

@@ -5,8 +5,8 @@ from libcpp.vector cimport vector
 from kaldi_py.lang.symbols cimport SymbolTable
 from kaldi_py.lattice.lattice cimport Lattice
 from kaldi_py.scoring.decoders cimport CellDecoder
-from kaldi_py.table.sink cimport Sink
-from kaldi_py.table.source cimport Source
+from kaldi_py.native.sink cimport Sink
+from kaldi_py.native.source cimport Source
 
 cdef struct Line:
     int start

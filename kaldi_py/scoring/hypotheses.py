@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
-from cython.cimports.kaldi_py.lattice.codec import read_into
+from cython.cimports.kaldi_py.lattice.io.codec import read_into
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
+from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.kaldi_py.scoring.decoders import CellDecoder
 from cython.cimports.kaldi_py.scoring.hypotheses import Entry, Line
 from cython.cimports.kaldi_py.table.int_vector import IntVector
-from cython.cimports.kaldi_py.table.sink import Sink
-from cython.cimports.kaldi_py.table.source import Source
 
 from kaldi_py.errors import KaldiPyError
 

@@ -6,8 +6,8 @@ import os
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import read_symbols
-from kaldi_py.parallel import usable_cores
-from kaldi_py.scoring.decode_dir import lattice_files, require_distinct
+from kaldi_py.native.parallel import usable_cores
+from kaldi_py.recipe.decode_dir import lattice_files, require_distinct
 from kaldi_py.scoring.decoders import BestPathDecoder, CellDecoder
 from kaldi_py.scoring.grid import decode_files, decode_shares, merged_texts
 from kaldi_py.scoring.settings import ScoreSettings
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from kaldi_py.cluster.jobs import Cluster
-    from kaldi_py.scoring.cells import Cell
+    from kaldi_py.recipe.cells import Cell
     from kaldi_py.scoring.score import HypothesisSource
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
-from cython.cimports.kaldi_py.lattice.mbr import MbrDecoder
 from cython.cimports.kaldi_py.lattice.order import require_sorted
-from cython.cimports.kaldi_py.lattice.prune import Pruner
+from cython.cimports.kaldi_py.lattice.posterior.mbr import MbrDecoder
+from cython.cimports.kaldi_py.lattice.transform.prune import Pruner
 from cython.cimports.kaldi_py.lattice.weights import inverse_scale
 from cython.cimports.kaldi_py.scoring.decoders import CellDecoder
 
@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kaldi_py.scoring.cells import Cell
+    from kaldi_py.recipe.cells import Cell
 
 
 @cython.cclass

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from kaldi_py.echo import echo_line
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.parallel import Task
-from kaldi_py.scoring import bootstrap, details
-from kaldi_py.scoring.alignment import Alignment
-from kaldi_py.scoring.counts import kaldi_decimal, wer_line, wer_lines
-from kaldi_py.scoring.text_tables import parse_transcripts, read_transcripts
+from kaldi_py.metrics import bootstrap
+from kaldi_py.metrics.alignment import Alignment
+from kaldi_py.metrics.counts import kaldi_decimal, wer_line, wer_lines
+from kaldi_py.native.parallel import Task
+from kaldi_py.scoring import details
+from kaldi_py.text.formats.kaldi import parse_transcripts, read_transcripts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kaldi_py.scoring.cells import Cell
-    from kaldi_py.scoring.counts import ErrorCounts
-    from kaldi_py.scoring.staging import Staging
-    from kaldi_py.scoring.transcripts import Transcripts
+    from kaldi_py.metrics.counts import ErrorCounts
+    from kaldi_py.recipe.cells import Cell
+    from kaldi_py.recipe.staging import Staging
+    from kaldi_py.text.transcripts import Transcripts
 
 RESULTS = "scoring_kaldi"
 

@@ -6,31 +6,31 @@ import os
 
 from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.parallel import ordered_map
+from kaldi_py.native.parallel import ordered_map
 from kaldi_py.progress import Progress
-from kaldi_py.scoring import held_out
-from kaldi_py.scoring.cells import widened
-from kaldi_py.scoring.lattice_source import lattice_source
-from kaldi_py.scoring.measure import Measure, Outcome, hypothesis_name, reference_name
-from kaldi_py.scoring.recipe_filters import (
+from kaldi_py.recipe.cells import widened
+from kaldi_py.recipe.filters import (
     HYPOTHESIS_FILTERS,
     REFERENCE_FILTERS,
     find_filter,
     run_filter,
     spaced_characters,
 )
-from kaldi_py.scoring.staging import Staging
-from kaldi_py.scoring.text_tables import parse_transcripts
+from kaldi_py.recipe.staging import Staging
+from kaldi_py.scoring import held_out
+from kaldi_py.scoring.lattice_source import lattice_source
+from kaldi_py.scoring.measure import Measure, Outcome, hypothesis_name, reference_name
 from kaldi_py.table.inputs import open_file
 from kaldi_py.table.text import clean_spaces, read_mapping, read_text
+from kaldi_py.text.formats.kaldi import parse_transcripts
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
 
-    from kaldi_py.scoring.cells import Cell
+    from kaldi_py.recipe.cells import Cell
     from kaldi_py.scoring.settings import ScoreSettings
-    from kaldi_py.scoring.transcripts import Transcripts
+    from kaldi_py.text.transcripts import Transcripts
 
     # Given cells and a progress callback: each cell's unfiltered hypotheses, as Kaldi text.
     HypothesisSource = Callable[[list[Cell], Callable[[int], object]], Iterable[bytes]]

@@ -6,11 +6,11 @@ import os
 from collections import Counter
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.decode_dir import chosen_cell
+from kaldi_py.recipe.decode_dir import chosen_cell
 from kaldi_py.scoring.measure import RESULTS, hypothesis_name, reference_name
-from kaldi_py.scoring.text_formats import read_utf8
-from kaldi_py.scoring.transcripts import Transcripts
 from kaldi_py.table.text import read_rows
+from kaldi_py.text.formats.reading import read_utf8
+from kaldi_py.text.transcripts import Transcripts
 
 
 def best_hypotheses(decode: str, unit: str) -> str:

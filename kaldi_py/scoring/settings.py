@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.cells import Cell, grid
+from kaldi_py.recipe.cells import Cell, grid
 
 MEASURES = {"word": ("wer",), "char": ("cer",), "both": ("wer", "cer")}
 

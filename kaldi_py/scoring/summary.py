@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from kaldi_py.errors import printable
-from kaldi_py.scoring.cells import edges
-from kaldi_py.scoring.counts import kaldi_decimal, percent
+from kaldi_py.metrics.counts import kaldi_decimal, percent
+from kaldi_py.recipe.cells import edges
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

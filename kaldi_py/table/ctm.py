@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.table.numbers import format_int
-from cython.cimports.kaldi_py.table.sink import Sink
+from cython.cimports.kaldi_py.native.numbers import format_int
+from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libc.math import nearbyint, signbit
 
 from kaldi_py.errors import KaldiPyError

@@ -1,6 +1,6 @@
 cimport cython
 
-from kaldi_py.table.source cimport Source
+from kaldi_py.native.source cimport Source
 
 @cython.final
 cdef class FieldReader:

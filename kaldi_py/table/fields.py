@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.table.numbers import is_space
-from cython.cimports.kaldi_py.table.source import Source
+from cython.cimports.kaldi_py.native.numbers import is_space
+from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.string import memcpy
 
 from kaldi_py.errors import KaldiPyError, printable

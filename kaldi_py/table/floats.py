@@ -10,8 +10,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kaldi_py.table.sink import Sink
-    from kaldi_py.table.source import Source
+    from kaldi_py.native.sink import Sink
+    from kaldi_py.native.source import Source
 
 
 def write_float(sink: Sink, value: float, binary: bool) -> None:

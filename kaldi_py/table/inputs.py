@@ -8,7 +8,7 @@ import os
 import stat
 
 from kaldi_py.errors import StreamError, printable
-from kaldi_py.table.source import Source
+from kaldi_py.native.source import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class _Inflated:
     """The content of gzip files, one after another."""
 
     def __init__(self, paths: list[str], read_ahead: bool) -> None:
-        from kaldi_py import parallel
+        from kaldi_py.native import parallel
         from kaldi_py.table.gzip_stream import inflate
 
         self._pieces: Iterator[bytes] = (piece for path in paths for piece in inflate(path))

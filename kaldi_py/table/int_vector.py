@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.table.numbers import format_ints, is_space, parse_int
-from cython.cimports.kaldi_py.table.sink import Sink
-from cython.cimports.kaldi_py.table.source import Source
+from cython.cimports.kaldi_py.native.numbers import format_ints, is_space, parse_int
+from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.string import memcpy
 
 from kaldi_py.errors import KaldiPyError, printable

@@ -8,8 +8,8 @@ import os
 import stat
 
 from kaldi_py.errors import StreamError
+from kaldi_py.native.sink import Sink
 from kaldi_py.table.inputs import files_read, idle_actions, split_offset
-from kaldi_py.table.sink import Sink
 from kaldi_py.table.specifier import is_specifier
 
 TYPE_CHECKING = False

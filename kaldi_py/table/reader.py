@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Generator
     from typing import Any, TypeVar
 
-    from kaldi_py.table.source import Source
+    from kaldi_py.native.source import Source
 
     Value = TypeVar("Value")
 

@@ -9,7 +9,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from kaldi_py.table.source import Source
+    from kaldi_py.native.source import Source
 
 _BOM = b"\xef\xbb\xbf"
 

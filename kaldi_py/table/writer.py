@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from kaldi_py.table.sink import Sink
+    from kaldi_py.native.sink import Sink
 
 
 class TableWriter:

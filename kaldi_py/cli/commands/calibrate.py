@@ -10,12 +10,12 @@ import argparse
 import os
 from functools import partial
 
-from kaldi_py.cli.transcribe_options import add_decoding_options, decoding_options, warn
+from kaldi_py.cli.arguments.transcription import add_decoding_options, decoding_options, warn
 from kaldi_py.table.outputs import print_text
-from kaldi_py.transcribe.calibration import fit_calibration, load_calibration
-from kaldi_py.transcribe.quality import REVIEW_PERCENTS, Quality, measure_quality
-from kaldi_py.transcribe.transcript import choose_weights, transcribe
-from kaldi_py.transcribe.verdicts import judge
+from kaldi_py.transcription.calibration import fit_calibration, load_calibration
+from kaldi_py.transcription.correctness import judge
+from kaldi_py.transcription.quality import REVIEW_PERCENTS, Quality, measure_quality
+from kaldi_py.transcription.transcript import choose_weights, transcribe
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py calibrate data/dev exp/tri1/graph exp/tri1/decode_dev calibration.json"

@@ -9,16 +9,16 @@ from __future__ import annotations
 import argparse
 import os
 
-from kaldi_py.cli.text_options import add_output_options, add_text_options, print_json, text_rules
+from kaldi_py.cli.arguments.text import add_output_options, add_text_options, print_json, text_rules
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.alignment_view import AlignmentView
-from kaldi_py.scoring.comparison import Comparison
-from kaldi_py.scoring.comparison_text import change_lines, summary_lines, verdict
+from kaldi_py.metrics.comparison import Comparison
+from kaldi_py.metrics.render.alignment_view import AlignmentView
+from kaldi_py.metrics.render.comparison_text import change_lines, summary_lines, verdict
 from kaldi_py.scoring.scored_decodes import best_hypotheses, common_reference, recorded_speakers
-from kaldi_py.scoring.text_formats import read_texts, read_utf8
-from kaldi_py.scoring.transcripts import Transcripts
 from kaldi_py.table.outputs import print_text
 from kaldi_py.table.text import read_mapping
+from kaldi_py.text.formats.reading import read_texts, read_utf8
+from kaldi_py.text.transcripts import Transcripts
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py compare exp/tri1/decode_test exp/tri2/decode_test"

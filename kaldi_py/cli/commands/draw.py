@@ -9,14 +9,14 @@ import argparse
 import os
 from collections.abc import Callable
 
-from kaldi_py.cli import lattice_arguments as given
+from kaldi_py.cli.arguments import lattices as given
+from kaldi_py.cli.arguments.transcription import encoding_name
 from kaldi_py.cli.command import UsageError
-from kaldi_py.cli.transcribe_options import encoding_name
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import read_symbols
-from kaldi_py.lattice.codec import read_lattice_without_ids
+from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.scoring.decode_dir import named_lattices
+from kaldi_py.recipe.decode_dir import named_lattices
 from kaldi_py.table.outputs import print_text, write_unless_input
 
 GROUP = "Working with decodes"

@@ -10,7 +10,7 @@ import argparse
 import os
 
 from kaldi_py import log
-from kaldi_py.cli import lattice_arguments as given
+from kaldi_py.cli.arguments import lattices as given
 from kaldi_py.cli.command import UsageError
 from kaldi_py.lang.transitions import read_transition_model
 

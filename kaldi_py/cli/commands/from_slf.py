@@ -12,15 +12,15 @@ import re
 from collections.abc import Iterator
 
 from kaldi_py import log
+from kaldi_py.cli.arguments.lattices import output_specifier
 from kaldi_py.cli.command import UsageError
-from kaldi_py.cli.lattice_arguments import output_specifier
-from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.slf_reader import read_slf
 from kaldi_py.interop.slf_words import WordIds
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.scoring.decode_dir import once_each
+from kaldi_py.recipe.decode_dir import once_each
 from kaldi_py.table.inputs import open_file, open_input
 from kaldi_py.table.outputs import write_file
 

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 import argparse
 
-from kaldi_py.cli.lattice_arguments import add_lattices_argument
+from kaldi_py.cli.arguments.lattices import add_lattices_argument
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import read_symbols
-from kaldi_py.lattice.codec import read_lattice
-from kaldi_py.lattice.health import Health, examine
-from kaldi_py.scoring.decode_dir import duplicate_error, named_lattices
+from kaldi_py.lattice.io.codec import read_lattice
+from kaldi_py.lattice.search.health import Health, examine
+from kaldi_py.recipe.decode_dir import duplicate_error, named_lattices
 from kaldi_py.table.outputs import print_text
 
 GROUP = "Working with decodes"

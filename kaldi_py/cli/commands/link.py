@@ -12,7 +12,8 @@ import shutil
 import sys
 import sysconfig
 
-from kaldi_py.cli import catalog, openfst
+from kaldi_py.cli import catalog
+from kaldi_py.cli.tool_support import openfst
 from kaldi_py.errors import KaldiPyError
 
 GROUP = "Set-up"

@@ -9,11 +9,11 @@ from __future__ import annotations
 import argparse
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_arguments import output_specifier
-from kaldi_py.cli.lattice_groups import groups_of_all, map_groups, warn_repeats
-from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.cli.arguments.lattices import output_specifier
+from kaldi_py.cli.tool_support.lattice_groups import groups_of_all, map_groups, warn_repeats
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.merging import merge
+from kaldi_py.lattice.combine.merging import merge
 from kaldi_py.table.specifier import is_specifier
 
 GROUP = "Working with decodes"

@@ -8,13 +8,17 @@ from __future__ import annotations
 
 import argparse
 
-from kaldi_py.cli.lattice_arguments import add_lattices_argument, add_weight_options, chosen_weights
+from kaldi_py.cli.arguments.lattices import (
+    add_lattices_argument,
+    add_weight_options,
+    chosen_weights,
+)
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
-from kaldi_py.lattice.codec import read_lattice_without_ids
-from kaldi_py.lattice.hypotheses import Hypothesis, hypotheses
+from kaldi_py.lattice.io.codec import read_lattice_without_ids
+from kaldi_py.lattice.search.nbest_posteriors import Hypothesis, hypotheses
 from kaldi_py.lattice.weights import inverse_scale
-from kaldi_py.scoring.decode_dir import named_lattices
+from kaldi_py.recipe.decode_dir import named_lattices
 from kaldi_py.table.outputs import Output
 
 GROUP = "Working with decodes"

@@ -11,15 +11,15 @@ import argparse
 import gc
 import os
 
+from kaldi_py.cli.arguments.text import add_text_options, print_json, text_rules
 from kaldi_py.cli.command import UsageError
-from kaldi_py.cli.text_options import add_text_options, print_json, text_rules
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.text_formats import read_utf8
 from kaldi_py.table.outputs import print_text, write_unless_input
+from kaldi_py.text.formats.reading import read_utf8
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kaldi_py.report.diagnosis import Report
+    from kaldi_py.reporting.diagnosis import Report
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py report exp/tri1/decode_dev --html report.html"
@@ -50,7 +50,7 @@ def _keywords(path: str | None, encoding: str | None) -> list[str]:
 
 
 def _report(arguments: argparse.Namespace) -> Report:
-    from kaldi_py.report.build import report_decode, report_texts
+    from kaldi_py.reporting.build import report_decode, report_texts
 
     inputs = arguments.inputs
     options = {"rules": text_rules(arguments), "encoding": arguments.encoding, "by": arguments.by}
@@ -69,14 +69,14 @@ def _report(arguments: argparse.Namespace) -> Report:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from kaldi_py.report.json_form import as_dict
-    from kaldi_py.report.terminal import as_summary
+    from kaldi_py.reporting.render.json_form import as_dict
+    from kaldi_py.reporting.render.terminal import as_summary
 
     # A report is many small objects with no cycles, which the collector would keep rescanning.
     gc.disable()
     report = _report(arguments)
     if arguments.html:
-        from kaldi_py.report.page import as_page
+        from kaldi_py.reporting.render.page import as_page
 
         write_unless_input(arguments.html, as_page(report, arguments.lang))
     if arguments.json:

@@ -10,13 +10,13 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
-from kaldi_py.cli import score_options
+from kaldi_py.cli.arguments import scoring as score_options
 from kaldi_py.errors import printable
-from kaldi_py.scoring.counts import kaldi_decimal, wer_line
+from kaldi_py.metrics.counts import kaldi_decimal, wer_line
+from kaldi_py.rescoring.new_decode import RECORD, graph_of
+from kaldi_py.rescoring.rescore import RescoreResult, rescore_decode
+from kaldi_py.rescoring.rescore_files import Rescoring, commonest
 from kaldi_py.scoring.summary import summary
-from kaldi_py.second_pass.new_decode import RECORD, graph_of
-from kaldi_py.second_pass.rescore import RescoreResult, rescore_decode
-from kaldi_py.second_pass.rescore_files import Rescoring, commonest
 from kaldi_py.table.outputs import print_text
 
 GROUP = "Working with decodes"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import argparse
 
-from kaldi_py.cli import score_options
+from kaldi_py.cli.arguments import scoring as score_options
 from kaldi_py.scoring.score import score_decode
 from kaldi_py.scoring.summary import summary
 from kaldi_py.table.outputs import print_text

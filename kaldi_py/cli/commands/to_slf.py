@@ -11,17 +11,17 @@ import os
 from collections.abc import Iterator
 
 from kaldi_py import log
-from kaldi_py.cli import lattice_arguments as given
+from kaldi_py.cli.arguments import lattices as given
 from kaldi_py.cli.command import UsageError
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.slf_writer import format_slf
 from kaldi_py.lang.symbols import read_symbols
+from kaldi_py.lattice.align.aligner import Aligner
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.recut import Aligner
-from kaldi_py.scoring.staging import Staging
+from kaldi_py.recipe.staging import Staging
 from kaldi_py.table.gzip_stream import new_deflater
 from kaldi_py.table.outputs import Output, key_file_name
-from kaldi_py.transcribe.timing import UnknownTimes, find_timing
+from kaldi_py.transcription.timing import UnknownTimes, find_timing
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py to-slf exp/tri1/decode_test slf/"

@@ -9,17 +9,17 @@ from __future__ import annotations
 import argparse
 import os
 
+from kaldi_py.cli.arguments.transcription import add_decoding_options, decoding_options, warn
 from kaldi_py.cli.command import UsageError
-from kaldi_py.cli.transcribe_options import add_decoding_options, decoding_options, warn
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.table.outputs import key_file_name, print_text, write_file
-from kaldi_py.transcribe import formats
-from kaldi_py.transcribe.calibration import load_calibration
-from kaldi_py.transcribe.recordings import Recordings
-from kaldi_py.transcribe.review import stretches
-from kaldi_py.transcribe.timing import Timing, UnknownTimes, find_timing
-from kaldi_py.transcribe.transcript import Transcript, name_some, transcribe
-from kaldi_py.transcribe.words import Utterance
+from kaldi_py.transcription import formats
+from kaldi_py.transcription.calibration import load_calibration
+from kaldi_py.transcription.recordings import Recordings
+from kaldi_py.transcription.review import stretches
+from kaldi_py.transcription.timing import Timing, UnknownTimes, find_timing
+from kaldi_py.transcription.transcript import Transcript, name_some, transcribe
+from kaldi_py.transcription.words import Utterance
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py transcribe exp/tri1/graph exp/tri1/decode_dev --data data/dev --format ctm"
@@ -106,7 +106,7 @@ def _select(transcript: Transcript, arguments: argparse.Namespace) -> list[Utter
 
 
 def _write_subtitles(utterances: list[Utterance], arguments: argparse.Namespace) -> None:
-    from kaldi_py.transcribe.subtitles import LINE_WIDTH, subtitles
+    from kaldi_py.transcription.subtitles import LINE_WIDTH, subtitles
 
     style = (arguments.format, arguments.line_width or LINE_WIDTH, arguments.grey_below or 0.0)
     recordings: dict[str, list[Utterance]] = {}

@@ -9,12 +9,12 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
-from kaldi_py.cli.text_options import add_output_options, add_text_options, print_json, text_rules
-from kaldi_py.scoring.alignment_view import AlignmentView, shown
-from kaldi_py.scoring.error_rate import ErrorRate, rate_line
-from kaldi_py.scoring.error_rate_text import summary
-from kaldi_py.scoring.text_formats import read_texts
+from kaldi_py.cli.arguments.text import add_output_options, add_text_options, print_json, text_rules
+from kaldi_py.metrics.error_rate import ErrorRate, rate_line
+from kaldi_py.metrics.render.alignment_view import AlignmentView, shown
+from kaldi_py.metrics.render.error_rate_text import summary
 from kaldi_py.table.outputs import print_text
+from kaldi_py.text.formats.reading import read_texts
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py wer --unit mixed --ignore-punctuation --alignments ref.txt hyp.txt"

@@ -6,11 +6,11 @@ import os
 
 from kaldi_py import log
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.alignment import Alignment
-from kaldi_py.scoring.alignment_text import write_paired_lines
-from kaldi_py.scoring.text_tables import read_transcript_table
-from kaldi_py.scoring.transcripts import Transcripts
+from kaldi_py.metrics.alignment import Alignment
+from kaldi_py.metrics.alignment_text import write_paired_lines
 from kaldi_py.table.writer import TableWriter
+from kaldi_py.text.formats.kaldi import read_transcript_table
+from kaldi_py.text.transcripts import Transcripts
 
 GROUP = "Kaldi tools: error rates"
 EXAMPLE = "align-text ark:data/dev/text ark:hyp.txt ark,t:-"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.scoring.alignment import Alignment, check_mode
-from kaldi_py.scoring.counts import wer_lines
-from kaldi_py.scoring.text_tables import read_transcript_table
+from kaldi_py.metrics.alignment import Alignment, check_mode
+from kaldi_py.metrics.counts import wer_lines
 from kaldi_py.table.outputs import print_text
+from kaldi_py.text.formats.kaldi import read_transcript_table
 
 GROUP = "Kaldi tools: error rates"
 EXAMPLE = "compute-wer --mode=present ark:data/dev/text ark:hyp.txt"

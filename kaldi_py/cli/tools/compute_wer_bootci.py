@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from kaldi_py import log
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.scoring.alignment import Alignment, check_mode
-from kaldi_py.scoring.bootstrap import REPLICATIONS, interval_line, resampled_sums
-from kaldi_py.scoring.counts import kaldi_decimal
-from kaldi_py.scoring.text_tables import read_transcript_table
+from kaldi_py.metrics.alignment import Alignment, check_mode
+from kaldi_py.metrics.bootstrap import REPLICATIONS, interval_line, resampled_sums
+from kaldi_py.metrics.counts import kaldi_decimal
+from kaldi_py.native.numbers import to_float32
 from kaldi_py.table.int_vector import IntVector
-from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.outputs import print_text
+from kaldi_py.text.formats.kaldi import read_transcript_table
 
 GROUP = "Kaldi tools: error rates"
 EXAMPLE = "compute-wer-bootci --mode=present ark:data/dev/text ark:hyp.txt ark:other_hyp.txt"

@@ -7,9 +7,9 @@ from __future__ import annotations
 
 import os
 
-from kaldi_py.cli import openfst
+from kaldi_py.cli.tool_support import openfst
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lm.fst_format import load_fst, write_fst
+from kaldi_py.fst.format import load_fst, write_fst
 from kaldi_py.table.outputs import Output
 
 GROUP = "Kaldi tools: language models"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices, require_invertible
-from kaldi_py.lattice.best_path import best_path
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.search.best_path import best_path
 from kaldi_py.lattice.weights import add_penalty, scale
 
 GROUP = "Kaldi tools: paths"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import rewrite_lattices
+from kaldi_py.cli.tool_support.lattice_io import rewrite_lattices
 from kaldi_py.lattice.weights import add_penalty
 
 GROUP = "Kaldi tools: copying and weights"

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from kaldi_py.cli.aligning import ALIGN_OPTIONS, align_table
+from kaldi_py.cli.tool_support.aligning import ALIGN_OPTIONS, align_table
 from kaldi_py.lang.transitions import read_transition_model
-from kaldi_py.lattice.align_phones import PhoneAligner
+from kaldi_py.lattice.align.phones import PhoneAligner
 
 GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "lattice-align-phones --replace-output-symbols=true final.mdl ark:lat.1.gz ark:out.ark"

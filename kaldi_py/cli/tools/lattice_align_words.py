@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from kaldi_py.cli.aligning import ALIGN_OPTIONS, align_table
+from kaldi_py.cli.tool_support.aligning import ALIGN_OPTIONS, align_table
 from kaldi_py.lang.transitions import read_transition_model
 from kaldi_py.lang.word_boundaries import read_word_boundaries
-from kaldi_py.lattice.align_words import WordAligner
+from kaldi_py.lattice.align.words import WordAligner
 
 GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "lattice-align-words phones/word_boundary.int final.mdl ark:lat.1.gz ark:aligned.ark"

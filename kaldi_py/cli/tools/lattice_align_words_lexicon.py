@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from kaldi_py.cli.aligning import ALIGN_OPTIONS, align_table
+from kaldi_py.cli.tool_support.aligning import ALIGN_OPTIONS, align_table
 from kaldi_py.lang.lexicon import read_align_lexicon
 from kaldi_py.lang.transitions import read_transition_model
-from kaldi_py.lattice.align_lexicon import LexiconAligner
+from kaldi_py.lattice.align.lexicon import LexiconAligner
 
 GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "lattice-align-words-lexicon phones/align_lexicon.int final.mdl ark:lat.1.gz ark:out.ark"

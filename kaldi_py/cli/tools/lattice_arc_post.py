@@ -7,10 +7,10 @@ if asked for, and the phones if a model is given. Word-align the lattices first.
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import map_lattices, require_invertible
 from kaldi_py.lang.transitions import read_transition_model
-from kaldi_py.lattice.arc_posteriors import arc_posterior_lines
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.posterior.arcs import arc_posterior_lines
 from kaldi_py.lattice.weights import scale
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import key_bytes

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import map_lattices, ratio, words_logger, words_writer
-from kaldi_py.lattice.best_path import best_path
+from kaldi_py.cli.tool_support.lattice_io import map_lattices, ratio, words_logger, words_writer
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
+from kaldi_py.lattice.search.best_path import best_path
 from kaldi_py.lattice.weights import scale
+from kaldi_py.native.numbers import to_float32
 from kaldi_py.table.int_vector import write_int_vector
-from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: paths"

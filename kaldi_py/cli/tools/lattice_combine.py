@@ -6,10 +6,10 @@ The scales stay applied, so decode the result without any.
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_groups import map_groups, warn_missing
-from kaldi_py.cli.lattice_io import chosen_acoustic_scale, lattice_writer
+from kaldi_py.cli.tool_support.lattice_groups import map_groups, warn_missing
+from kaldi_py.cli.tool_support.lattice_io import chosen_acoustic_scale, lattice_writer
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.lattice.merging import combine, system_shares
+from kaldi_py.lattice.combine.merging import combine, system_shares
 
 GROUP = "Kaldi tools: merging"
 EXAMPLE = "lattice-combine --inv-acoustic-scale=14 ark:a/lat.1.gz ark:b/lat.1.gz ark:both.lats"

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice import codec
+from kaldi_py.fst.format import load_fst, read_fst
+from kaldi_py.lattice.combine.compose import Transducer, compose
+from kaldi_py.lattice.io import codec
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lm.compose import Transducer, compose
-from kaldi_py.lm.fst_format import load_fst, read_fst
-from kaldi_py.parallel import ordered_map
+from kaldi_py.native.parallel import ordered_map
 from kaldi_py.table.reader import TableLookup, read_table, table_label
 from kaldi_py.table.specifier import is_specifier
 

@@ -9,14 +9,14 @@ from math import exp
 from math import log as ln
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import map_lattices
-from kaldi_py.lattice.codec import read_lattice_without_ids
+from kaldi_py.cli.tool_support.lattice_io import map_lattices
+from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
-from kaldi_py.lattice.nbest import best_paths
+from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.weights import scale
+from kaldi_py.native.numbers import to_float32
 from kaldi_py.table.floats import write_float
-from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: times and confidences"

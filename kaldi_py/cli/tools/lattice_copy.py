@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_reader, lattice_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_reader, lattice_writer
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.table.reader import read_table
 

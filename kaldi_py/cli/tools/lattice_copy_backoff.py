@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_groups import groups_of_first
-from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.cli.tool_support.lattice_groups import groups_of_first
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 
 GROUP = "Kaldi tools: merging"
 EXAMPLE = "lattice-copy-backoff ark:complete.lats ark:rescored.lats ark:out.lats"

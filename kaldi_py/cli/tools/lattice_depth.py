@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import map_lattices, ratio
-from kaldi_py.lattice.depth import mean_depth
+from kaldi_py.cli.tool_support.lattice_io import map_lattices, ratio
+from kaldi_py.lattice.search.depth import mean_depth
+from kaldi_py.native.numbers import to_float32
 from kaldi_py.table.floats import write_float
-from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: health"

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices
-from kaldi_py.lattice.depth import depth_per_frame
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
+from kaldi_py.lattice.search.depth import depth_per_frame
 from kaldi_py.table.int_vector import write_int_vector
 from kaldi_py.table.writer import TableWriter
 

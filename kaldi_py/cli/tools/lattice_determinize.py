@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.determinizing import SHARED_OPTIONS, finish, warn_empty, warn_narrowed
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices, require_invertible
-from kaldi_py.lattice import prune as pruning
-from kaldi_py.lattice.bounded import DEFAULT_MAX_MEM, determinize_within
-from kaldi_py.lattice.determinize import DELTA
+from kaldi_py.cli.tool_support.determinizing import (
+    SHARED_OPTIONS,
+    finish,
+    warn_empty,
+    warn_narrowed,
+)
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.lattice.determinize.bounded import DEFAULT_MAX_MEM, determinize_within
+from kaldi_py.lattice.determinize.determinize import DELTA
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.transform import prune as pruning
 from kaldi_py.lattice.weights import scale
 
 GROUP = "Kaldi tools: size and shape"

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.determinizing import SHARED_OPTIONS, finish, warn_empty, warn_narrowed
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices, require_invertible
-from kaldi_py.lattice.bounded import DEFAULT_MAX_MEM, determinize_pruned
-from kaldi_py.lattice.codec import read_lattice, read_lattice_as_stored
-from kaldi_py.lattice.determinize import DELTA
+from kaldi_py.cli.tool_support.determinizing import (
+    SHARED_OPTIONS,
+    finish,
+    warn_empty,
+    warn_narrowed,
+)
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.lattice.determinize.bounded import DEFAULT_MAX_MEM, determinize_pruned
+from kaldi_py.lattice.determinize.determinize import DELTA
 from kaldi_py.lattice.forms import to_compact
+from kaldi_py.lattice.io.codec import read_lattice, read_lattice_as_stored
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.weights import scale
 
@@ -47,7 +52,7 @@ def run(
         return result, reached
 
     def to_frames(lattice: Lattice) -> tuple[Lattice, float]:
-        from kaldi_py.lattice.frame_costs import FrameCosts
+        from kaldi_py.lattice.transform.frame_costs import FrameCosts
 
         frame_costs = FrameCosts(lattice)
         result, reached = to_words(to_compact(lattice))

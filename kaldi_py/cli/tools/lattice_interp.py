@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_groups import map_groups, warn_missing
-from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.cli.tool_support.lattice_groups import map_groups, warn_missing
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.lattice.combine.interpolate import interpolate
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lm.interpolate import interpolate
 
 GROUP = "Kaldi tools: merging"
 EXAMPLE = "lattice-interp --alpha=0.6 ark:a/lat.1.gz ark:b/lat.1.gz ark:both.lats"

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices, ratio, require_invertible
-from kaldi_py.lattice.depth import limit_depth, mean_depth
+from kaldi_py.cli.tool_support.lattice_io import (
+    lattice_writer,
+    map_lattices,
+    ratio,
+    require_invertible,
+)
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.search.depth import limit_depth, mean_depth
 from kaldi_py.lattice.weights import scale
-from kaldi_py.table.numbers import to_float32
+from kaldi_py.native.numbers import to_float32
 
 GROUP = "Kaldi tools: size and shape"
 EXAMPLE = "lattice-limit-depth --max-arcs-per-frame=50 --acoustic-scale=0.1 ark:lat.1.gz ark:1.lats"

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lm_io import add_model, best_of_each_sentence, rescore_table
+from kaldi_py.cli.tool_support.lm_io import add_model, best_of_each_sentence, rescore_table
+from kaldi_py.fst.format import load_fst
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.weights import scale
-from kaldi_py.lm.fst_format import load_fst
 from kaldi_py.lm.fst_models import CheapestRouteModel
 from kaldi_py.table.inputs import input_label
 
@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from kaldi_py.lm.fst import Fst
+    from kaldi_py.fst.fst import Fst
 
 GROUP = "Kaldi tools: language models"
 EXAMPLE = "lattice-lmrescore --lm-scale=-1 ark:lat.1.gz data/lang/G.fst ark:no_lm.lats"
@@ -26,7 +26,7 @@ OPTIONS = {
 
 def _translator(fst: Fst, lm_scale: float) -> Callable[[Lattice], Lattice]:
     """For an FST that is no mere grammar: its output labels become the words."""
-    from kaldi_py.lm.compose import Transducer, compose
+    from kaldi_py.lattice.combine.compose import Transducer, compose
 
     transducer = Transducer(fst)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lm_io import add_model, rescore_table
+from kaldi_py.cli.tool_support.lm_io import add_model, rescore_table
 from kaldi_py.lm.const_arpa import load_const_arpa
 
 GROUP = "Kaldi tools: language models"

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import require_invertible
-from kaldi_py.cli.lm_io import rescore_table
+from kaldi_py.cli.tool_support.lattice_io import require_invertible
+from kaldi_py.cli.tool_support.lm_io import rescore_table
+from kaldi_py.fst.format import load_fst
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.prune import prune
+from kaldi_py.lattice.transform.prune import prune
 from kaldi_py.lattice.weights import scale
 from kaldi_py.lm.apply import apply_model
 from kaldi_py.lm.const_arpa import load_const_arpa
-from kaldi_py.lm.fst_format import load_fst
 from kaldi_py.lm.fst_models import ExactBackoffModel
 from kaldi_py.table.inputs import input_label
 

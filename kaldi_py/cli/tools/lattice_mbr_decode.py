@@ -5,12 +5,12 @@ Times are in frames, and are those of the words only if the lattices are word-al
 
 from __future__ import annotations
 
-from kaldi_py.cli.lattice_io import map_lattices, words_writer
-from kaldi_py.cli.mbr_log import RiskLog
+from kaldi_py.cli.tool_support.lattice_io import map_lattices, words_writer
+from kaldi_py.cli.tool_support.mbr_log import RiskLog
 from kaldi_py.lang.symbols import read_symbols
-from kaldi_py.lattice.confusion import ConfusionNetwork
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.mbr import confusion_network
+from kaldi_py.lattice.posterior.confusion import ConfusionNetwork
+from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.weights import scale
 from kaldi_py.table.floats import write_float, write_float_pairs
 from kaldi_py.table.posterior import write_posterior

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, words_logger, words_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, words_logger, words_writer
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.lattice.codec import read_lattice, read_lattice_without_ids
 from kaldi_py.lattice.forms import to_compact, to_frames
+from kaldi_py.lattice.io.codec import read_lattice, read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.oracle import find_oracle
+from kaldi_py.lattice.search.oracle import find_oracle
 from kaldi_py.table.int_vector import IntVector, read_int_vector, write_int
 from kaldi_py.table.reader import TableLookup, read_table, table_label
 from kaldi_py.table.writer import TableWriter
@@ -55,7 +55,7 @@ def _summary(words: int, insertions: int, deletions: int, substitutions: int) ->
 
 
 def _cheapest_path(lattice: Lattice, words: list[int], wildcards: set[int]) -> Lattice:
-    from kaldi_py.lattice.word_match import match_words
+    from kaldi_py.lattice.search.word_match import match_words
 
     # Kaldi's trip through the frame form moves the ids of final weights onto arcs.
     return match_words(to_compact(to_frames(lattice)), words, wildcards)[1].linear(0)

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import (
+from kaldi_py.cli.tool_support.lattice_io import (
     chosen_acoustic_scale,
     lattice_writer,
     map_lattices,
     require_invertible,
 )
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.prune import prune
+from kaldi_py.lattice.transform.prune import prune
 from kaldi_py.lattice.weights import scale
-from kaldi_py.table.numbers import to_float32
+from kaldi_py.native.numbers import to_float32
 
 GROUP = "Kaldi tools: size and shape"
 EXAMPLE = "lattice-prune --acoustic-scale=0.1 --beam=4 ark:lat.1.gz ark:pruned.lats"

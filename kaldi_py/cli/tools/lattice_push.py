@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
 from kaldi_py.errors import printable
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.push import push_costs, push_ids
+from kaldi_py.lattice.transform.push import push_costs, push_ids
 
 GROUP = "Kaldi tools: size and shape"
 EXAMPLE = "lattice-push ark:lat.1.gz ark:pushed.lats"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import chosen_acoustic_scale, rewrite_lattices
+from kaldi_py.cli.tool_support.lattice_io import chosen_acoustic_scale, rewrite_lattices
 from kaldi_py.lattice.weights import scale
 
 GROUP = "Kaldi tools: copying and weights"

@@ -7,17 +7,22 @@ given words, or else from the best path. As in Kaldi, given times only select th
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import THIN_ARCS, chosen_acoustic_scale, ratio, word_speller
-from kaldi_py.cli.mbr_log import RiskLog
+from kaldi_py.cli.tool_support.lattice_io import (
+    THIN_ARCS,
+    chosen_acoustic_scale,
+    ratio,
+    word_speller,
+)
+from kaldi_py.cli.tool_support.mbr_log import RiskLog
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.codec import read_lattice
-from kaldi_py.lattice.mbr import confusion_network
+from kaldi_py.lattice.io.codec import read_lattice
+from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.weights import scale
-from kaldi_py.parallel import ordered_map
+from kaldi_py.native.numbers import to_float32
+from kaldi_py.native.parallel import ordered_map
 from kaldi_py.table.ctm import check_frame_shift
 from kaldi_py.table.floats import read_float_pairs
 from kaldi_py.table.int_vector import read_int_vector
-from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import TableLookup, read_table, table_label
 
@@ -25,8 +30,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from kaldi_py.lattice.confusion import ConfusionNetwork
     from kaldi_py.lattice.lattice import Lattice
+    from kaldi_py.lattice.posterior.confusion import ConfusionNetwork
     from kaldi_py.table.int_vector import IntVector
 
     Entry = tuple[str, Lattice, IntVector | None]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import map_lattices
+from kaldi_py.cli.tool_support.lattice_io import map_lattices
+from kaldi_py.fst.format import write_fst
 from kaldi_py.interop.acceptors import to_acceptor
-from kaldi_py.lattice.codec import read_lattice_without_ids
-from kaldi_py.lm.fst_format import write_fst
+from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: copying and weights"

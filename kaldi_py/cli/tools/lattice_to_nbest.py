@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.codec import read_lattice_as_stored
+from kaldi_py.lattice.io.codec import read_lattice_as_stored
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.nbest import best_paths
-from kaldi_py.lattice.paths import Paths, random_paths
+from kaldi_py.lattice.search.nbest import best_paths
+from kaldi_py.lattice.search.paths import Paths, random_paths
 from kaldi_py.lattice.weights import scale
 
 GROUP = "Kaldi tools: paths"

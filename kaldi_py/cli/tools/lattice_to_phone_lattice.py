@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
 from kaldi_py.lang.transitions import read_transition_model
-from kaldi_py.lattice.phone_lattice import with_phone_labels, with_phones_as_ids
+from kaldi_py.lattice.align.phone_lattice import with_phone_labels, with_phones_as_ids
 
 GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "lattice-to-phone-lattice final.mdl ark:lat.1.gz ark:phones.ark"

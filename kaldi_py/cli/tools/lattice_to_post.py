@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import map_lattices, ratio, require_invertible
-from kaldi_py.lattice.codec import read_lattice_as_stored
-from kaldi_py.lattice.frame_posteriors import frame_posteriors
+from kaldi_py.cli.tool_support.lattice_io import map_lattices, ratio, require_invertible
+from kaldi_py.lattice.io.codec import read_lattice_as_stored
+from kaldi_py.lattice.posterior.frames import frame_posteriors
+from kaldi_py.native.numbers import to_float32
 from kaldi_py.table.floats import write_float
-from kaldi_py.table.numbers import to_float32
 from kaldi_py.table.posterior import write_posterior
 from kaldi_py.table.writer import TableWriter
 

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_groups import map_groups, warn_missing, warn_repeats
-from kaldi_py.cli.lattice_io import lattice_writer
-from kaldi_py.lattice.merging import merge
+from kaldi_py.cli.tool_support.lattice_groups import map_groups, warn_missing, warn_repeats
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
+from kaldi_py.lattice.combine.merging import merge
 
 GROUP = "Kaldi tools: merging"
 EXAMPLE = "lattice-union ark:den.lats ark:num.lats ark:union.lats"

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.linear import make_linear
 from kaldi_py.table.floats import read_float

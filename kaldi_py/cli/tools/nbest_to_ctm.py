@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import word_speller
+from kaldi_py.cli.tool_support.lattice_io import word_speller
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.codec import read_lattice
+from kaldi_py.lattice.align.word_times import write_word_ctm
+from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.linear import NotLinearError
-from kaldi_py.lattice.word_times import write_word_ctm
 from kaldi_py.table.ctm import check_frame_shift
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import key_bytes, read_table

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import groupby
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import lattice_writer, ratio
+from kaldi_py.cli.tool_support.lattice_io import lattice_writer, ratio
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.codec import read_lattice
+from kaldi_py.lattice.combine.union import join
+from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.union import join
 from kaldi_py.table.reader import read_table, table_label
 
 GROUP = "Kaldi tools: paths"

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.lattice_io import words_writer
+from kaldi_py.cli.tool_support.lattice_io import words_writer
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.codec import read_lattice_as_stored
+from kaldi_py.lattice.io.codec import read_lattice_as_stored
 from kaldi_py.lattice.linear import linear_parts
 from kaldi_py.table.floats import write_float
 from kaldi_py.table.int_vector import IntVector, write_int_vector

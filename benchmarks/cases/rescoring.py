@@ -1,0 +1,92 @@
+"""Language models: the tools, `rescore`, `combine`, a large ARPA file and a neural model."""
+
+from importlib.util import find_spec
+
+from cases import DECODES, Case, unpack
+from cases.scoring import STEPS
+
+K = "$CORPUS/kjv"
+OLD, NEW = f"{K}/lm/bigram.G.fst", f"{K}/lm/trigram.G.carpa"
+KJV = (unpack("kjv"), f"fstproject --project_type=output {OLD} G.fst")
+# These inputs come from our tools, which make them in a fraction of Kaldi's time.
+NO_LM = (*KJV, "kaldi-py lattice-lmrescore --lm-scale=-1 ark:kjv.ark G.fst ark:no_lm.ark")
+PART = (*NO_LM, f"gunzip -c {DECODES['kjv']}/lat.1.gz > part.ark")
+SYSTEMS = [f"{K}/exp/{name}/decode_test" for name in ("tri1", "tri2")]
+LARGE = ("python $ROOT/benchmarks/large_arpa.py large.arpa large_words.txt",)
+NEURAL = f"python $ROOT/benchmarks/score_nbest.py {DECODES['kjv']}/lat.1.gz {K}/lang/words.txt"
+
+CASES = [
+    Case(
+        "fstproject, the kjv bigram",
+        f"fstproject --project_output=true {OLD} /dev/null",
+        peer=f"fstproject --project_type=output {OLD} /dev/null",
+        peer_name="OpenFst",
+    ),
+    Case(
+        "lattice-lmrescore, kjv",
+        "lattice-lmrescore --lm-scale=-1 ark:kjv.ark G.fst ark:/dev/null",
+        KJV,
+    ),
+    Case(
+        "lattice-lmrescore-const-arpa, kjv",
+        f"lattice-lmrescore-const-arpa ark:no_lm.ark {NEW} ark:/dev/null",
+        NO_LM,
+    ),
+    Case(
+        "lattice-lmrescore-pruned, kjv",
+        f"lattice-lmrescore-pruned --acoustic-scale=0.1 --add-const-arpa {OLD} {NEW}"
+        " ark:kjv.ark ark:/dev/null",
+        KJV,
+    ),
+    Case(
+        "lattice-compose, a quarter of kjv",
+        "lattice-compose ark:part.ark G.fst ark:/dev/null",
+        PART,
+    ),
+    Case(
+        "lattice-compose --phi-label, a quarter of kjv",
+        f"lattice-compose --phi-label=7466 ark:part.ark {OLD} ark:/dev/null",
+        PART,
+    ),
+    Case(
+        "`kaldi-py rescore`, kjv",
+        f"kaldi-py rescore --graph {K}/lang {DECODES['kjv']} {OLD} {NEW} rescored",
+        KJV,
+        f"for lattices in {DECODES['kjv']}/lat.*.gz; do"
+        ' lattice-lmrescore --lm-scale=-1 "ark:gunzip -c $lattices|" G.fst ark:- |'
+        f' lattice-lmrescore-const-arpa ark:- {NEW} "ark:|gzip -c >rescored.gz"; done',
+    ),
+    Case(
+        "`kaldi-py combine`, kjv test, 11 LM weights",
+        f"kaldi-py combine --graph {K}/lang --word-ins-penalty 0.0"
+        f" {K}/data/test {' '.join(SYSTEMS)} combined",
+        (STEPS,),
+        "PATH=$PWD/utils:$PATH $KALDI_SOURCE/egs/wsj/s5/local/score_combine.sh"
+        f" {K}/data/test {K}/lang {' '.join(SYSTEMS)} combined_by_kaldi",
+    ),
+    Case(
+        "`kaldi-py combine`, kjv test, one cell",
+        f"kaldi-py combine --graph {K}/lang --min-lmwt 14 --max-lmwt 14 --word-ins-penalty 0.0"
+        f" {K}/data/test {' '.join(SYSTEMS)} combined",
+        peer="lattice-combine --inv-acoustic-scale=14 "
+        + "".join(f'"ark:gunzip -c {system}/lat.*.gz|" ' for system in SYSTEMS)
+        + "ark:- | lattice-mbr-decode ark:- ark:/dev/null",
+    ),
+]
+if find_spec("kenlm"):
+    CASES.append(
+        Case(
+            "loading an ARPA file of 10 million n-grams",
+            "python -c 'from kaldi_py.lm.loading import load_model, read_symbols;"
+            ' load_model("large.arpa", read_symbols("large_words.txt"))\'',
+            LARGE,
+            "python -c 'import kenlm; kenlm.Model(\"large.arpa\")'",
+            "KenLM",
+        )
+    )
+if find_spec("transformers"):
+    CASES.append(
+        Case(
+            "distilgpt2, 50-best lists of 12 utterances", NEURAL, (), f"{NEURAL} --plain", "a loop"
+        )
+    )

@@ -1,0 +1,1 @@
+"""Plain FSTs, such as G.fst, and OpenFst's file formats."""

@@ -1,0 +1,1 @@
+"""Cutting a lattice's arcs at word and phone boundaries."""

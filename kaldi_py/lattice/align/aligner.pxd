@@ -1,0 +1,59 @@
+cimport cython
+from libcpp.vector cimport vector
+
+from kaldi_py.lang.transitions cimport TransitionModel
+from kaldi_py.lattice.lattice cimport Arc, Lattice
+from kaldi_py.native.spans cimport Span
+
+# Labels that end as 0, for arcs that must outlast the removal of epsilons.
+cdef enum:
+    SILENCE = -2
+    PARTIAL_WORD = -3
+
+cdef struct Position:
+    int state
+    Span ids
+    Span words
+    int news
+
+cdef struct Slot:
+    unsigned int hash
+    int number
+
+@cython.final
+cdef class Walk:
+    cdef Lattice lattice
+    cdef Lattice result
+    cdef int end_state
+    cdef bint keep_words
+    cdef const char* problem
+    cdef vector[Position] positions
+    cdef vector[int] words
+    cdef vector[Slot] slots
+    cdef vector[int] unvisited
+    cdef vector[int] stuck
+
+    cdef int report(self, const char* problem) noexcept nogil
+    cdef const int* ids_of(self, Position position) noexcept nogil
+    cdef int first_word(self, Position position) noexcept nogil
+    cdef bint same(self, Position first, Position second) noexcept nogil
+    cdef int grow(self) except -1 nogil
+    cdef int number(self, Position position) except -1 nogil
+    cdef int cut(self, int source, int label, int num_ids, int num_words, int news) except -1 nogil
+    cdef int follow(self, int source, Arc arc, bint with_news) except -1 nogil
+    cdef int advance(self, int source, bint with_news) except -1 nogil
+
+cdef enum:
+    NEW_WORD = 1
+    NEW_PHONE = 2
+    NEW_FRONT = 4
+
+cdef class Aligner:
+    cdef TransitionModel model
+    cdef bint reorder
+
+    cdef int visit(self, Walk walk, int number) except -1 nogil
+    cdef bint explore(self, Walk walk, double max_expand) except -1 nogil
+
+cpdef int check_model(TransitionModel model, Lattice lattice) except -1 nogil
+cpdef Lattice tidy(Lattice lattice)

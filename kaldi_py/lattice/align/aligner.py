@@ -1,0 +1,319 @@
+"""What the aligners share: cutting a lattice's paths into new arcs.
+
+A state of the result is a position: a state of the input, with the transition-ids and words
+that were read on the way there and not yet written. Following an input arc adds to those, by an
+epsilon that has its costs. A cut writes some of them as an arc with no cost.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.transitions import TransitionModel
+from cython.cimports.kaldi_py.lattice.align.aligner import (
+    NEW_PHONE,
+    NEW_WORD,
+    PARTIAL_WORD,
+    SILENCE,
+    Position,
+    Slot,
+)
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
+from cython.cimports.kaldi_py.lattice.order import depth_first, require_sorted
+from cython.cimports.kaldi_py.lattice.transform.epsilons import remove_epsilons
+from cython.cimports.kaldi_py.native.matching import hash_ids, mix
+from cython.cimports.kaldi_py.native.spans import Span, extend
+from cython.cimports.libc.string import memcmp
+from cython.cimports.libcpp.vector import vector
+
+from kaldi_py.errors import KaldiPyError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+# Positions can multiply without end, so a walk may have this much more than 20 times its input.
+_SPARE_STATES = cython.declare(cython.size_t, 5_000_000)
+_SPARE_IDS = cython.declare(cython.size_t, 100_000_000)
+# Hashing only the two ends of a long sequence keeps the time linear in a recording's length.
+_HASHED_END = cython.declare(cython.int, 48)
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _mix(code: cython.ulonglong, values: cython.p_const_int, count: cython.int) -> cython.ulonglong:
+    if count <= 2 * _HASHED_END:
+        return mix(code, hash_ids(values, count))
+    code = mix(code + count, hash_ids(values, _HASHED_END))
+    return mix(code, hash_ids(values + count - _HASHED_END, _HASHED_END))
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _end_state(lattice: Lattice) -> cython.int:
+    """The only final state, if it has no weight and no arcs. Otherwise a state past the last."""
+    found: cython.int = lattice.num_states
+    for state in range(lattice.num_states):
+        if lattice.is_final(state):
+            final = lattice.finals[state]
+            has_arcs: cython.bint = lattice.first_arc[state + 1] > lattice.first_arc[state]
+            if found < state or has_arcs or final.graph or final.acoustic or final.ids_count:
+                return lattice.num_states
+            found = state
+    return found
+
+
+@cython.final
+@cython.cclass
+class Walk:
+    """One lattice being cut. Position n is state n of `result`, whose `ids` pool its spans."""
+
+    if TYPE_CHECKING:
+        end_state: int
+        problem: Any
+        positions: Any
+        words: Any
+        slots: Any
+        unvisited: Any
+        stuck: Any
+
+    def __init__(self, lattice: Lattice, keep_words: bool = True) -> None:
+        self.lattice, self.result = lattice, Lattice()
+        self.keep_words = keep_words
+        self.problem = b""
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def report(self, problem: cython.p_const_char) -> cython.int:
+        """Note a flaw that still leaves a result. The first one is kept."""
+        if not self.problem[0]:
+            self.problem = problem
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def ids_of(self, position: Position) -> cython.p_const_int:
+        """Valid until the next arc is followed."""
+        return self.result.ids.data() + position.ids.start
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def first_word(self, position: Position) -> cython.int:
+        return self.words[position.words.start] if position.words.count else 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def same(self, first: Position, second: Position) -> cython.bint:
+        words = self.words.data()
+        return (
+            first.state == second.state
+            and first.news == second.news
+            and first.ids.count == second.ids.count
+            and first.words.count == second.words.count
+            and not memcmp(self.ids_of(first), self.ids_of(second), 4 * first.ids.count)
+            and not memcmp(
+                words + first.words.start, words + second.words.start, 4 * first.words.count
+            )
+        )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def grow(self) -> cython.int:
+        old = vector[Slot]()
+        old.swap(self.slots)
+        self.slots.assign(max(4 * old.size(), 256), Slot(0, -1))
+        mask: cython.uint = self.slots.size() - 1
+        for slot in old:
+            if slot.number >= 0:
+                place: cython.uint = slot.hash & mask
+                while self.slots[place].number >= 0:
+                    place = (place + 1) & mask
+                self.slots[place] = slot
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def number(self, position: Position) -> cython.int:
+        """A position's state in the result. A new one is put up for a visit."""
+        if 2 * self.positions.size() >= self.slots.size():
+            self.grow()
+        seed = _mix(position.state, self.words.data() + position.words.start, position.words.count)
+        code: cython.uint = _mix(seed, self.ids_of(position), position.ids.count) >> 32
+        mask: cython.uint = self.slots.size() - 1
+        place: cython.uint = code & mask
+        while self.slots[place].number >= 0:
+            slot = self.slots[place]
+            if slot.hash == code and self.same(self.positions[slot.number], position):
+                return slot.number
+            place = (place + 1) & mask
+        self.slots[place] = Slot(code, self.result.num_states)
+        self.positions.push_back(position)
+        self.unvisited.push_back(self.result.num_states)
+        return self.result.add_state()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def cut(
+        self,
+        source: cython.int,
+        label: cython.int,
+        num_ids: cython.int,
+        num_words: cython.int,
+        news: cython.int,
+    ) -> cython.int:
+        """Write a position's first ids as an arc, using up its first words. Returns the target."""
+        here: Position = self.positions[source]
+        ids = Span(here.ids.start + num_ids, here.ids.count - num_ids)
+        words = Span(here.words.start + num_words, here.words.count - num_words)
+        target = self.number(Position(here.state, ids, words, news))
+        self.result.add_arc(source, Arc(label, target, 0, 0, here.ids.start, num_ids))
+        return target
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def follow(self, source: cython.int, arc: Arc, with_news: cython.bint) -> cython.int:
+        there: Position = self.positions[source]
+        there.state, there.news = arc.target, 0
+        if with_news and arc.ids_count:
+            there.news += NEW_PHONE
+        if with_news and arc.word and there.words.count == 0:
+            there.news += NEW_WORD
+        more = Span(arc.ids_start, arc.ids_count)
+        extend(cython.address(self.result.ids), cython.address(there.ids), more)
+        if arc.word and self.keep_words:
+            more = Span(self.words.size(), 1)
+            self.words.push_back(arc.word)
+            extend(cython.address(self.words), cython.address(there.words), more)
+        # Adding 0 turns -0 into 0, as Kaldi's arithmetic does.
+        epsilon = make_arc(0, self.number(there), arc.graph + 0.0, arc.acoustic + 0.0)
+        return self.result.add_arc(source, epsilon)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def advance(self, source: cython.int, with_news: cython.bint) -> cython.int:
+        """Follow each arc of the input state. A final weight counts as an arc to the end."""
+        state: cython.int = self.positions[source].state
+        for index in range(self.lattice.first_arc[state], self.lattice.first_arc[state + 1]):
+            self.follow(source, self.lattice.arcs[index], with_news)
+        if self.lattice.is_final(state):
+            final: Arc = self.lattice.finals[state]
+            final.target = self.end_state
+            self.follow(source, final, with_news)
+        return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _is_overgrown(walk: Walk) -> cython.bint:
+    return (
+        walk.positions.size() > _SPARE_STATES + 20 * walk.lattice.arcs.size()
+        or walk.result.ids.size() > _SPARE_IDS + 20 * walk.lattice.ids.size()
+    )
+
+
+@cython.cclass
+class Aligner:
+    """Holds only settings, so threads may share one."""
+
+    def __init__(self, model: TransitionModel, reorder: bool) -> None:
+        self.model, self.reorder = model, reorder
+
+    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+        """A new, sorted lattice and what went wrong, if anything did.
+
+        A decode that was cut off in mid-word still gives a lattice; other problems may leave it
+        empty. A model that does not match is an error.
+        """
+        raise NotImplementedError
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def visit(self, walk: Walk, number: cython.int) -> cython.int:
+        """Cut or advance from a position that is not the empty one at the end."""
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def explore(self, walk: Walk, max_expand: cython.double) -> cython.bint:
+        """Visit every position. False if they outgrow the input by more than `max_expand`."""
+        if walk.lattice.start < 0:
+            return True
+        growth: cython.float = max_expand * walk.lattice.num_states
+        walk.end_state = _end_state(walk.lattice)
+        walk.result.ids.reserve(3 * walk.lattice.ids.size() + 1)
+        walk.result.add_ids(walk.lattice.ids.data(), walk.lattice.ids.size())
+        walk.words.push_back(0)
+        walk.result.start = walk.number(Position(walk.lattice.start, Span(0, 0), Span(0, 0), 0))
+        while not walk.unvisited.empty():
+            if max_expand > 0 and walk.result.num_states - 1000 > growth:
+                walk.report(b"it grew past the limit of --max-expand")
+                return False
+            if max_expand <= 0 and _is_overgrown(walk):
+                with cython.gil:
+                    raise KaldiPyError(
+                        "aligning it passes the size limit; prune or determinize it first, check "
+                        "that no label marks silence, or set a limit with --max-expand"
+                    )
+            number: cython.int = walk.unvisited.back()
+            walk.unvisited.pop_back()
+            here: Position = walk.positions[number]
+            if here.state == walk.end_state and here.ids.count + here.words.count == 0:
+                walk.result.finals[number] = make_arc(0, -1, 0, 0)
+            else:
+                self.visit(walk, number)
+        return True
+
+
+@cython.ccall
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def check_model(model: TransitionModel, lattice: Lattice) -> cython.int:
+    """Refuse a lattice that was not decoded with this model."""
+    for arc in lattice.arcs:
+        model.check_ids(lattice.ids.data() + arc.ids_start, arc.ids_count)
+    for arc in lattice.finals:
+        model.check_ids(lattice.ids.data() + arc.ids_start, arc.ids_count)
+    return 0
+
+
+def check_alignable(model: TransitionModel, lattice: Lattice, needs_ids: bool) -> None:
+    if needs_ids and lattice.ids.empty():
+        for arc in lattice.arcs:
+            if arc.word:
+                raise KaldiPyError("the lattice has no transition-ids, so its words have no times")
+    entered, finished = vector[cython.int](), vector[cython.int]()
+    with cython.nogil:
+        lattice.check_costs()
+        check_model(model, lattice)
+        acyclic = depth_first(lattice, cython.address(entered), cython.address(finished))
+    if not acyclic:
+        raise KaldiPyError("the lattice has a cycle")
+
+
+@cython.ccall
+def tidy(lattice: Lattice) -> Lattice:
+    """Turn a walk's result into a sorted lattice of just its cuts, in place."""
+    with cython.nogil:
+        lattice.finish()
+    remove_epsilons(lattice)
+    with cython.nogil:
+        for index in range(lattice.arcs.size()):
+            if lattice.arcs[index].word == SILENCE or lattice.arcs[index].word == PARTIAL_WORD:
+                lattice.arcs[index].word = 0
+        require_sorted(lattice)
+    return lattice

@@ -1,0 +1,138 @@
+"""Word alignment for any phone set: cut into phones, then match them with pronunciations.
+
+Every matching pronunciation is tried, and wrong guesses lead nowhere. So that none is tried twice
+on a path, a position's `news` tell what the step to it changed: the first word, the last phone,
+or (after a cut) the phones at the front.
+"""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.lexicon import AlignLexicon, Pronunciation
+from cython.cimports.kaldi_py.lang.transitions import TransitionModel
+from cython.cimports.kaldi_py.lattice.align.aligner import (
+    NEW_FRONT,
+    NEW_PHONE,
+    NEW_WORD,
+    SILENCE,
+    Aligner,
+    Position,
+    Walk,
+    tidy,
+)
+from cython.cimports.kaldi_py.lattice.align.phones import PhoneAligner
+from cython.cimports.kaldi_py.lattice.lattice import Lattice, make_arc
+
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.align.aligner import check_alignable
+
+
+@cython.cclass
+class LexiconAligner(Aligner):
+    def __init__(
+        self,
+        model: TransitionModel,
+        lexicon: AlignLexicon,
+        reorder: bool = True,
+        partial_word_label: int = 0,
+        max_expand: float = 0.0,
+    ) -> None:
+        super().__init__(model, reorder)
+        self.lexicon = lexicon
+        self.phones = PhoneAligner(model, reorder)
+        self.partial_word_label = partial_word_label or SILENCE
+        self.max_expand = max_expand
+
+    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+        check_alignable(self.model, lattice, needs_ids=True)
+        walk: Walk = self.phones.walk(lattice)
+        problem = walk.problem.decode()
+        walk = Walk(walk.result)
+        with cython.nogil:
+            walk.lattice.finish()
+            if self.explore(walk, self.max_expand):
+                self.cut_unfinished(walk)
+            else:
+                walk.result.clear()
+        return tidy(walk.result), problem or walk.problem.decode()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-2, check=False)
+    def match(
+        self,
+        entry: cython.pointer[cython.const[Pronunciation]],
+        ids: cython.p_const_int,
+        count: cython.int,
+    ) -> cython.int:
+        """The frames that the phones take: -1 if they differ, `count + 1` if more must come."""
+        length: cython.int = 0
+        for index in range(entry.num_phones):
+            if length == count:
+                return count + 1
+            if self.model.transitions[ids[length]].phone != entry.phones[index]:
+                return -1
+            length += self.model.phone_length(ids + length, count - length, self.reorder)
+            length = min(length, count)
+        return length
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def cut_word(self, walk: Walk, number: cython.int, word: cython.int) -> cython.bint:
+        """Cut each newly matching pronunciation. True if more phones could complete another."""
+        here: Position = walk.positions[number]
+        entry = self.lexicon.find(word)
+        if word and entry.word != word:
+            with cython.gil:
+                raise KaldiPyError(f"word {word} is not in the lexicon {self.lexicon.name}")
+        any_length: cython.bint = here.news & NEW_FRONT or (word and here.news & NEW_WORD)
+        may_grow: cython.bint = False
+        while entry.word == word:
+            length = self.match(entry, walk.ids_of(here), here.ids.count)
+            if length > here.ids.count:
+                may_grow = True
+            elif length >= 0 and (any_length or here.news & NEW_PHONE and length == here.ids.count):
+                news: cython.int = NEW_FRONT if length < here.ids.count else 0
+                if word and here.words.count > 1:
+                    news += NEW_WORD
+                label: cython.int = entry.new_word
+                if label == 0:
+                    label = SILENCE
+                walk.cut(number, label, length, word != 0, news)
+            entry += 1
+        return may_grow
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def visit(self, walk: Walk, number: cython.int) -> cython.int:
+        here: Position = walk.positions[number]
+        arcs_before = walk.result.arcs.size()
+        may_grow = self.cut_word(walk, number, 0)
+        if here.words.count:
+            may_grow |= self.cut_word(walk, number, walk.first_word(here))
+        if here.state == walk.end_state:
+            if walk.result.arcs.size() == arcs_before:
+                walk.stuck.push_back(number)
+        elif may_grow or here.ids.count == 0 or here.words.count == 0:
+            walk.advance(number, True)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def cut_unfinished(self, walk: Walk) -> cython.int:
+        """If no path ended with a whole word, end those that got there with what they hold."""
+        for state in range(walk.result.num_states):
+            if walk.result.is_final(state):
+                return 0
+        if walk.stuck.empty() and walk.result.num_states:
+            walk.report(b"no path fits the lexicon; is it the one that the graph was made with?")
+        for number in walk.stuck:
+            walk.report(b"no path ends with a whole word; was the decode cut off?")
+            here: Position = walk.positions[number]
+            label: cython.int = walk.first_word(here) or self.partial_word_label
+            end = walk.cut(number, label, here.ids.count, here.words.count, 0)
+            walk.result.finals[end] = make_arc(0, -1, 0, 0)
+        return 0

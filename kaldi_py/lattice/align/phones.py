@@ -1,0 +1,66 @@
+"""Cutting a lattice at the boundaries between phones."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.transitions import TransitionModel
+from cython.cimports.kaldi_py.lattice.align.aligner import Aligner, Position, Walk, tidy
+from cython.cimports.kaldi_py.lattice.lattice import Lattice
+from cython.cimports.kaldi_py.lattice.order import require_sorted
+
+from kaldi_py.lattice.align.aligner import check_alignable
+
+
+@cython.cclass
+class PhoneAligner(Aligner):
+    """A word labels the first phone written after it is read, unless `phone_labels` replace it.
+
+    With `remove_epsilon`, phones that have no label join the next one that has.
+    """
+
+    def __init__(
+        self,
+        model: TransitionModel,
+        reorder: bool = True,
+        remove_epsilon: bool = True,
+        phone_labels: bool = False,
+    ) -> None:
+        super().__init__(model, reorder)
+        self.remove_epsilon, self.phone_labels = remove_epsilon, phone_labels
+
+    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+        check_alignable(self.model, lattice, needs_ids=self.phone_labels)
+        walk = self.walk(lattice)
+        if self.remove_epsilon:
+            tidy(walk.result)
+        else:
+            with cython.nogil:
+                walk.result.finish()
+                require_sorted(walk.result)
+        return walk.result, walk.problem.decode()
+
+    @cython.cfunc
+    def walk(self, lattice: Lattice) -> Walk:
+        walk: Walk = Walk(lattice, keep_words=not self.phone_labels)
+        with cython.nogil:
+            self.explore(walk, 0)
+        return walk
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def visit(self, walk: Walk, number: cython.int) -> cython.int:
+        here: Position = walk.positions[number]
+        ids = walk.ids_of(here)
+        length = self.model.phone_length(ids, here.ids.count, self.reorder)
+        # A phone is known to be over only once the next has begun.
+        if length >= here.ids.count:
+            if here.words.count > 1:
+                return walk.cut(number, walk.first_word(here), 0, 1, 0)
+            if here.state != walk.end_state:
+                return walk.advance(number, False)
+            if length > here.ids.count > 0:
+                walk.report(b"a path ends in mid-phone; was the decode cut off?")
+            length = here.ids.count
+        label = self.model.transitions[ids[0]].phone if self.phone_labels else walk.first_word(here)
+        return walk.cut(number, label, length, here.words.count > 0, 0)

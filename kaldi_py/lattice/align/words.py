@@ -1,0 +1,129 @@
+"""Word alignment for phones that tell their place in a word: an arc for each word or silence."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lang.transitions import TransitionModel
+from cython.cimports.kaldi_py.lattice.align.aligner import (
+    PARTIAL_WORD,
+    SILENCE,
+    Aligner,
+    Position,
+    Walk,
+    tidy,
+)
+from cython.cimports.kaldi_py.lattice.align.words import (
+    BEGIN,
+    END,
+    INTERNAL,
+    NONWORD,
+    UNLISTED,
+)
+from cython.cimports.kaldi_py.lattice.lattice import Lattice
+
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.lang.word_boundaries import PLACES
+from kaldi_py.lattice.align.aligner import check_alignable
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+
+@cython.cclass
+class WordAligner(Aligner):
+    if TYPE_CHECKING:
+        places: Any
+
+    def __init__(
+        self,
+        model: TransitionModel,
+        boundaries: dict[int, str],
+        reorder: bool = True,
+        silence_label: int = 0,
+        partial_word_label: int = 0,
+        max_expand: float = 0.0,
+    ) -> None:
+        super().__init__(model, reorder)
+        codes = {phone: PLACES.index(place) for phone, place in boundaries.items()}
+        for transition in model.transitions:
+            self.places.push_back(codes.get(transition.phone, UNLISTED))
+        self.silence_label = silence_label or SILENCE
+        self.partial_word_label = partial_word_label or PARTIAL_WORD
+        self.max_expand = max_expand
+
+    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+        check_alignable(self.model, lattice, needs_ids=True)
+        walk: Walk = Walk(lattice)
+        with cython.nogil:
+            self.explore(walk, self.max_expand)
+        return tidy(walk.result), walk.problem.decode()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def place(self, transition_id: cython.int) -> cython.int:
+        if self.places[transition_id] == UNLISTED:
+            with cython.gil:
+                phone = self.model.transitions[transition_id].phone
+                raise self.model.mismatch(f"its phone {phone} is not among the word boundaries")
+        return self.places[transition_id]
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def word_length(self, walk: Walk, here: Position) -> cython.int:
+        """The frames of the first word or silence; more than there are if it is unfinished."""
+        ids, count = walk.ids_of(here), here.ids.count
+        place = self.place(ids[0])
+        if place == INTERNAL or place == END:
+            with cython.gil:
+                raise KaldiPyError(
+                    f"a word starts with phone {self.model.transitions[ids[0]].phone}, which "
+                    "cannot start one: the word boundaries or the model do not match the lattice"
+                )
+        if place != NONWORD and here.words.count == 0:
+            return count + 1
+        length = self.model.phone_length(ids, count, self.reorder)
+        if place != BEGIN:
+            return length
+        while place != END:
+            if length >= count:
+                return count + 1
+            place = self.place(ids[length])
+            if place != INTERNAL and place != END:
+                walk.report(b"a word holds a phone that is not word-internal")
+            length += self.model.phone_length(ids + length, count - length, self.reorder)
+        return length
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def visit(self, walk: Walk, number: cython.int) -> cython.int:
+        here: Position = walk.positions[number]
+        length: cython.int = self.word_length(walk, here) if here.ids.count else 1
+        # A word is known to be over only once the next has begun.
+        if length < here.ids.count:
+            if self.places[walk.ids_of(here)[0]] == NONWORD:
+                return walk.cut(number, self.silence_label, length, 0, 0)
+            return walk.cut(number, walk.first_word(here), length, 1, 0)
+        if here.state != walk.end_state:
+            return walk.advance(number, False)
+        return self.cut_last(walk, number, length == here.ids.count)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def cut_last(self, walk: Walk, number: cython.int, whole: cython.bint) -> cython.int:
+        """Write whatever is left at the end of a path."""
+        here: Position = walk.positions[number]
+        if here.ids.count == 0:
+            walk.report(b"words at the end of a path have no frames, and are dropped")
+            return walk.cut(number, 0, 0, here.words.count, 0)
+        silent: cython.bint = self.places[walk.ids_of(here)[0]] == NONWORD
+        if not whole or (silent and here.words.count):
+            walk.report(b"a path ends in mid-word or mid-silence; was the decode cut off?")
+        if here.words.count:
+            return walk.cut(number, walk.first_word(here), here.ids.count, 1, 0)
+        label = self.silence_label if silent else self.partial_word_label
+        return walk.cut(number, label, here.ids.count, 0, 0)

@@ -1,4 +1,0 @@
-from kaldi_py.lattice.lattice cimport Lattice
-from kaldi_py.table.source cimport Source
-
-cdef int read_into(Source source, Lattice lattice, Lattice spare, bint keep_ids) except -1 nogil

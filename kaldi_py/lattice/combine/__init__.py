@@ -1,0 +1,1 @@
+"""One lattice from several, or from a lattice and a transducer."""

@@ -1,0 +1,1 @@
+"""Lattices as table values, in binary and in text."""

@@ -1,0 +1,1 @@
+"""Posteriors of arcs, frames and words, and minimum Bayes risk decoding."""

@@ -1,0 +1,1 @@
+"""Finding and counting paths: best, n-best, oracle, depth."""

@@ -1,0 +1,140 @@
+"""A list of paths through one lattice, held as the indices of their arcs."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
+from cython.cimports.kaldi_py.lattice.linear import extend_path
+from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
+from cython.cimports.kaldi_py.lattice.search.best_path import PathSearch, extract_path
+from cython.cimports.libcpp.vector import vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+
+@cython.final
+@cython.cclass
+class Paths:
+    """The lattice may be rescaled after the search, but not renumbered."""
+
+    if TYPE_CHECKING:
+        arcs: Any
+        bounds: Any
+        final_states: Any
+
+    def __init__(self, lattice: Lattice) -> None:
+        self.lattice = lattice
+        self.bounds.push_back(0)
+
+    def __len__(self) -> cython.Py_ssize_t:
+        return self.final_states.size()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def end_path(self, final_state: cython.int) -> cython.int:
+        """The arcs appended since the last call make a path that ends here."""
+        self.bounds.push_back(self.arcs.size())
+        self.final_states.push_back(final_state)
+        return 0
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _select(self, rank: cython.int, path: cython.pointer[vector[cython.int]]) -> cython.int:
+        """Copy out a path's arcs and return its final state."""
+        if not 0 <= rank < len(self):
+            raise IndexError(f"there is no path {rank}")
+        first = self.arcs.begin()
+        path.assign(first + self.bounds[rank], first + self.bounds[rank + 1])
+        return self.final_states[rank]
+
+    def through(self, twin: Lattice) -> Paths:
+        """The same paths in a lattice that differs only in its costs."""
+        if twin.first_arc != self.lattice.first_arc:
+            raise ValueError("the lattices differ in shape")
+        paths: Paths = Paths(twin)
+        paths.arcs, paths.bounds, paths.final_states = self.arcs, self.bounds, self.final_states
+        return paths
+
+    def words(self, rank: int) -> list[int]:
+        path = vector[cython.int]()
+        self._select(rank, cython.address(path))
+        return [self.lattice.arcs[index].word for index in path if self.lattice.arcs[index].word]
+
+    def costs(self, rank: int) -> tuple[float, float]:
+        """Graph and acoustic cost, summed in float64."""
+        path = vector[cython.int]()
+        final: Arc = self.lattice.finals[self._select(rank, cython.address(path))]
+        graph: cython.double = final.graph
+        acoustic: cython.double = final.acoustic
+        for index in path:
+            graph += self.lattice.arcs[index].graph
+            acoustic += self.lattice.arcs[index].acoustic
+        return graph, acoustic
+
+    def linear(self, rank: int) -> Lattice:
+        """A lattice of just this path's arcs."""
+        path = vector[cython.int]()
+        final_state = self._select(rank, cython.address(path))
+        linear: Lattice = Lattice.__new__(Lattice)
+        extract_path(self.lattice, cython.address(path), final_state, linear)
+        return linear
+
+    def nbest_entry(self, rank: int, padded: cython.bint) -> Lattice:
+        """The path as `lattice-to-nbest` writes it, with epsilons joined to the arc before.
+
+        If `padded`, as it is for n > 1, an epsilon leads and another carries the final weight.
+        """
+        path = vector[cython.int]()
+        final: Arc = self.lattice.finals[self._select(rank, cython.address(path))]
+        ids = self.lattice.ids.data()
+        linear: Lattice = Lattice.__new__(Lattice)
+        linear.start = linear.add_state()
+        nothing = make_arc(0, -1, 0, 0)
+        if padded:
+            extend_path(linear, nothing, ids)
+        for index in path:
+            extend_path(linear, self.lattice.arcs[index], ids)
+        if padded or final.ids_count:
+            extend_path(linear, final, ids)
+            final = nothing
+        final.ids_start = 0
+        linear.finals[linear.num_states - 1] = final
+        linear.finish()
+        return linear
+
+
+def viterbi_path(lattice: Lattice) -> Paths:
+    """The one path of `lattice-best-path`, or none. Sorts the lattice if need be."""
+    search: PathSearch = PathSearch()
+    paths: Paths = Paths(lattice)
+    with cython.nogil:
+        search.sweep(lattice)
+        final_state = search.trace(lattice, 0)
+        if final_state >= 0:
+            paths.arcs.swap(search.path)
+            paths.end_path(final_state)
+    return paths
+
+
+def random_paths(lattice: Lattice, count: cython.int, random: Callable[[], float]) -> Paths:
+    """Walks that pick evenly among a state's arcs and final weight. Trims and sorts the lattice."""
+    connect(lattice)
+    require_sorted(lattice)
+    paths: Paths = Paths(lattice)
+    for _ in range(count if lattice.start >= 0 else 0):
+        state: cython.int = lattice.start
+        while True:
+            index: cython.int = lattice.first_arc[state]
+            choices: cython.int = lattice.first_arc[state + 1] - index + lattice.is_final(state)
+            if choices > 1:
+                index += int(random() * choices)
+            if index == lattice.first_arc[state + 1]:
+                break
+            paths.arcs.push_back(index)
+            state = lattice.arcs[index].target
+        paths.end_path(state)
+    return paths

@@ -1,0 +1,1 @@
+"""Changes to one lattice that need no determinization."""

@@ -1,0 +1,1 @@
+"""Aligning hypotheses with references, counting errors, and their uncertainty."""

@@ -1,0 +1,131 @@
+"""An alignment written out word by word: align-text's lines, `per_utt`, and counts of pairs."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.metrics.alignment import Alignment, Pairing, WordPair
+from cython.cimports.kaldi_py.native.numbers import format_ints
+from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.kaldi_py.text.vocabulary import Vocabulary
+from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libcpp.unordered_map import unordered_map
+from cython.cimports.libcpp.vector import vector
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+@cython.cfunc
+def _write_key(sink: Sink, alignment: Alignment, index: cython.int, suffix: bytes) -> cython.int:
+    key = alignment.reference.utterances[alignment.pairings[index].reference].key
+    keys: Vocabulary = alignment.reference.key_vocabulary
+    sink.append(keys.text(key), keys.length(key))
+    return sink.append(suffix, len(suffix))
+
+
+@cython.cfunc
+def _write_word(sink: Sink, words: Vocabulary, word: cython.int) -> cython.int:
+    length = words.length(word)
+    sink.reserve(length + 1)
+    memcpy(sink.data + sink.size, words.text(word), length)
+    sink.data[sink.size + length] = ord(" ")
+    sink.size += length + 1
+    return 0
+
+
+def write_paired_lines(
+    alignment: Alignment, gap: bytes, separator: bytes, write: Callable[[bytes], object]
+) -> None:
+    """`key a a ; b <eps> ; c c` for each utterance, some whole lines at a time."""
+    words: Vocabulary = alignment.reference.vocabulary
+    gap_word: cython.int = words.number(gap)
+    separator_word: cython.int = words.number(separator)
+    sink: Sink = Sink()
+    pairs = vector[WordPair]()
+    for index in range(alignment.pairings.size()):
+        _write_key(sink, alignment, index, b" ")
+        alignment.word_pairs(index, cython.address(pairs))
+        for step in range(pairs.size()):
+            if step:
+                _write_word(sink, words, separator_word)
+            _write_word(sink, words, _or_gap(pairs[step].reference, gap_word))
+            _write_word(sink, words, _or_gap(pairs[step].hypothesis, gap_word))
+        sink.append(b"\n", 1)
+        if sink.size > 60_000:
+            write(sink.take())
+    write(sink.take())
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _or_gap(word: cython.int, gap_word: cython.int) -> cython.int:
+    return word if word >= 0 else gap_word
+
+
+@cython.cfunc
+def _write_centred(
+    sink: Sink, text: cython.p_const_char, length: cython.Py_ssize_t, padding: cython.int
+) -> cython.int:
+    """Followed by the two spaces that part the columns."""
+    sink.reserve(length + padding + 2)
+    memset(sink.data + sink.size, ord(" "), length + padding + 2)
+    memcpy(sink.data + sink.size + (padding + 1) // 2, text, length)
+    sink.size += length + padding + 2
+    return 0
+
+
+def per_utterance_table(alignment: Alignment, gap: bytes, in_characters: cython.bint) -> bytes:
+    """Four lines per utterance. Columns are measured in UTF-8 characters, or else in bytes."""
+    words: Vocabulary = alignment.reference.vocabulary
+    gap_word: cython.int = words.number(gap)
+    widths = vector[cython.int]()
+    widths.assign(words.size, 0)
+    for word in range(words.size):
+        for place in range(words.length(word)):
+            widths[word] += not in_characters or words.text(word)[place] & 0xC0 != 0x80
+    sink: Sink = Sink()
+    pairs = vector[WordPair]()
+    tally = cython.declare(cython.int[4])
+    row: cython.int
+    for index in range(alignment.pairings.size()):
+        pairing: Pairing = alignment.pairings[index]
+        alignment.word_pairs(index, cython.address(pairs))
+        for row in range(3):
+            _write_key(sink, alignment, index, (b" ref  ", b" hyp  ", b" op   ")[row])
+            for step in range(pairing.num_steps):
+                above = _or_gap(pairs[step].reference, gap_word)
+                below = _or_gap(pairs[step].hypothesis, gap_word)
+                width = max(widths[above], widths[below], 1)
+                word = below if row else above
+                if row < 2:
+                    _write_centred(sink, words.text(word), words.length(word), width - widths[word])
+                else:
+                    letter = alignment.steps.data() + pairing.first_step + step
+                    _write_centred(sink, letter, 1, width - 1)
+            sink.size -= 2 if pairing.num_steps else 0
+            sink.append(b"\n", 1)
+        _write_key(sink, alignment, index, b" #csid ")
+        tally[1], tally[2], tally[3] = pairing.substitutions, pairing.insertions, pairing.deletions
+        tally[0] = pairing.num_steps - tally[1] - tally[2] - tally[3]
+        sink.reserve(64)
+        sink.size = format_ints(sink.data + sink.size, tally, 4, ord(" ")) - 1 - sink.data
+        sink.append(b"\n", 1)
+    return sink.take()
+
+
+def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
+    """How often each reference word met each hypothesis word, in no order. A gap is empty."""
+    counts = unordered_map[cython.longlong, cython.int]()
+    pairs = vector[WordPair]()
+    base: cython.longlong = alignment.reference.vocabulary.size + 1
+    for index in range(alignment.pairings.size()):
+        alignment.word_pairs(index, cython.address(pairs))
+        for pair in pairs:
+            counts[(pair.reference + 1) * base + pair.hypothesis + 1] += 1
+    spelling = alignment.spelling
+    return [
+        (spelling(entry.first // base - 1), spelling(entry.first % base - 1), entry.second)
+        for entry in counts
+    ]

@@ -1,0 +1,1 @@
+"""Error rates and comparisons as they are shown on a terminal."""

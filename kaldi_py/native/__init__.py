@@ -1,0 +1,1 @@
+"""What every kernel builds on: hashing, buffers, number formats and threads."""

@@ -1,0 +1,1 @@
+"""The directories of a Kaldi recipe, and writing results into them."""

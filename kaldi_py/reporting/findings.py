@@ -1,0 +1,210 @@
+"""Turns a report's figures into findings.
+
+Each must be large enough to be worth an engineer's time, and too large to be chance.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from kaldi_py.metrics.counts import percent
+from kaldi_py.metrics.text_causes import RULE_OF_CAUSE, TextCause
+from kaldi_py.reporting.analysis.lattices import LatticeSummary
+from kaldi_py.reporting.analysis.significance import (
+    LEVEL,
+    excess_chance,
+    lean_chance,
+    smoothed_share,
+)
+from kaldi_py.reporting.analysis.utterances import RUNAWAY, SWALLOWED
+from kaldi_py.reporting.analysis.words import WordCounts
+from kaldi_py.reporting.diagnosis import Finding, Report
+from kaldi_py.reporting.group_findings import group_findings
+from kaldi_py.reporting.notes import OTHER_HYPOTHESES
+from kaldi_py.transcription.quality import Quality
+
+# Shares of all errors: for a single word, and for a pattern, to be worth a finding.
+_WORD_SHARE = 0.01
+_PATTERN_SHARE = 0.05
+_FEWEST_CASES = 4
+_FEWEST_ERRORS = 20
+_NAMED = 3
+
+
+def text_finding(report: Report, cause: TextCause) -> Finding:
+    """Its evidence names the `rules` that would overlook the cause."""
+    rules = [RULE_OF_CAUSE[name] for name in cause.causes if name in RULE_OF_CAUSE]
+    options = [f"--{rule.replace('_', '-')}" for rule in rules]
+    options += [f"--unit {cause.rules.unit}"] if cause.rules.unit != report.rules.unit else []
+    evidence = {
+        "causes": cause.causes,
+        "percent": report.counts.percent,
+        "without": cause.percent,
+        "rules": rules,
+        "options": " ".join(options) or "--replace FILE",
+    }
+    kind = "text_form" if rules else "word_boundaries"
+    return Finding(kind, ("normalisation",), max(report.counts.errors - cause.errors, 0), evidence)
+
+
+def find_causes(report: Report, words: WordCounts) -> list[Finding]:
+    """Those that concern the most errors come first, and what the lattices add comes last."""
+    if not report.counts.errors:
+        return []
+    found = [
+        *group_findings(report),
+        *_sentence_ends(report),
+        *_unwritten_words(report, words),
+        *_unknown_words(report),
+        *_habits(report, words),
+        *_keywords(report),
+    ]
+    # An unknown word comes out as several known ones, which only looks like these faults.
+    if not report.out_of_vocabulary or 2 * report.out_of_vocabulary.errors < report.counts.errors:
+        found += [*_imbalance(report), *_marked_utterances(report)]
+    found.sort(key=lambda finding: -finding.errors)
+    if report.lattices and all(note.kind != OTHER_HYPOTHESES for note in report.notes):
+        unknown = report.out_of_vocabulary.count if report.out_of_vocabulary else 0
+        found += [
+            *_headroom(report.lattices, unknown),
+            *_overconfidence(report.lattices.confidence),
+        ]
+    return found
+
+
+def _sentence_ends(report: Report) -> Iterator[Finding]:
+    """Words lost or added at an end far more often than inside sentences."""
+    inside = report.zones["inside"]
+    for name in ("start", "end"):
+        zone = report.zones[name]
+        for kind, hits, errors, hits_inside in (
+            (f"clipped_{name}", zone.losing, zone.words_lost, inside.losing),
+            (f"noisy_{name}", zone.adding, zone.words_added, inside.adding),
+        ):
+            usual = smoothed_share(hits_inside, inside.places)
+            large = hits >= 2.5 * usual * zone.places and _matters(errors, report)
+            if large and excess_chance(hits, zone.places, usual) < LEVEL:
+                evidence = {
+                    "utterances": hits,
+                    "out_of": zone.places,
+                    "percent": percent(hits, zone.places),
+                    "percent_inside": percent(hits_inside, inside.places),
+                }
+                yield Finding(kind, ("segmentation", "silence_model"), errors, evidence)
+
+
+def _imbalance(report: Report) -> Iterator[Finding]:
+    """It must hold inside sentences too, or else the ends or a few utterances are to blame."""
+    counts, inside = report.counts, report.zones["inside"]
+    if lean_chance([u.insertions - u.deletions for u in report.utterances if not u.mark]) >= LEVEL:
+        return
+    evidence = {"deletions": counts.deletions, "insertions": counts.insertions}
+    for kind, more, fewer, more_inside, fewer_inside in (
+        ("deletions", counts.deletions, counts.insertions, inside.words_lost, inside.words_added),
+        ("insertions", counts.insertions, counts.deletions, inside.words_added, inside.words_lost),
+    ):
+        excess = more_inside - fewer_inside
+        if more >= 2 * fewer and more_inside >= 2 * fewer_inside and _matters(excess, report):
+            yield Finding(f"excess_{kind}", ("insertion_penalty",), more - fewer, evidence)
+
+
+def _marked_utterances(report: Report) -> Iterator[Finding]:
+    for mark, look_at in (
+        (RUNAWAY, ("transcripts", "silence_model")),
+        (SWALLOWED, ("silence_model", "beam")),
+    ):
+        marked = report.distribution.marked[mark]
+        # Three errors are enough to make a runaway of a two-word sentence.
+        if marked.errors >= _FEWEST_CASES * marked.utterances and _matters(marked.errors, report):
+            keys = [utterance.key for utterance in report.utterances if utterance.mark == mark]
+            evidence = {"utterances": marked.utterances, "keys": keys[:_NAMED]}
+            yield Finding(mark, look_at, marked.errors, evidence)
+
+
+def _unwritten_words(report: Report, words: WordCounts) -> Iterator[Finding]:
+    """Frequent words that the lexicon lacks, or that no hypothesis has whatever the reason."""
+    counts, unknown = report.counts, report.out_of_vocabulary
+    fewest = max(_FEWEST_CASES, _WORD_SHARE * counts.errors)
+    lacking = {word.word for word in unknown.commonest} if unknown else set()
+    usual = smoothed_share(counts.substitutions + counts.deletions, counts.words)
+    frequent = [(word, count) for word, count in words.spoken.most_common() if count >= fewest]
+    missing = {word: count for word, count in frequent if word in lacking}
+    unwritten = {
+        word: count
+        for word, count in frequent
+        if word not in lacking and word not in words.written
+        if excess_chance(count, count, usual) * len(frequent) < LEVEL
+    }
+    for kind, found, look_at in (
+        ("missing_words", missing, ("lexicon",)),
+        ("unwritten_words", unwritten, ("lexicon", "language_model")),
+    ):
+        if found:
+            yield Finding(kind, look_at, sum(found.values()), {"words": found})
+
+
+def _unknown_words(report: Report) -> Iterator[Finding]:
+    unknown = report.out_of_vocabulary
+    if unknown and unknown.count >= _FEWEST_CASES and _matters(unknown.count, report):
+        evidence = {
+            "count": unknown.count,
+            "distinct": unknown.distinct,
+            "percent": percent(unknown.count, report.counts.words),
+            "examples": [word.word for word in unknown.commonest[:_NAMED]],
+        }
+        yield Finding("out_of_vocabulary", ("lexicon",), unknown.errors, evidence)
+
+
+def _habits(report: Report, words: WordCounts) -> Iterator[Finding]:
+    """A word that mostly becomes one other, and output that no reference ever has."""
+    counts = report.counts
+    fewest = max(2 * _FEWEST_CASES, 2 * _WORD_SHARE * counts.errors)
+    usual = smoothed_share(counts.errors, counts.words)
+    for mistake in report.commonest["substitutions"][:_NAMED]:
+        chance = excess_chance(mistake.count, mistake.out_of, usual) * len(words.spoken)
+        if mistake.count >= max(fewest, mistake.out_of / 2) and chance < LEVEL:
+            yield Finding("confusion", ("normalisation", "lexicon"), mistake.count, vars(mistake))
+    common = words.written.most_common()
+    if stray := {word: n for word, n in common if n >= fewest and word not in words.spoken}:
+        look_at = ("normalisation", "language_model")
+        yield Finding("stray_words", look_at, sum(stray.values()), {"words": stray})
+
+
+def _keywords(report: Report) -> Iterator[Finding]:
+    if not report.keywords:
+        return
+    counts, total = report.counts, report.keywords.total
+    wrong = counts.substitutions + counts.deletions
+    # A keyword of several units has as many chances to go wrong.
+    units = sum(len(each.keyword.split()) * each.spoken for each in report.keywords.each)
+    usual = 1 - (1 - smoothed_share(wrong, counts.words)) ** (units / max(total.spoken, 1))
+    missed = total.spoken - total.correct
+    if missed >= 1.5 * usual * total.spoken and excess_chance(missed, total.spoken, usual) < LEVEL:
+        evidence = {"spoken": total.spoken, "recall": total.recall, "usual": 100 * (1 - usual)}
+        yield Finding("keywords", ("language_model", "lexicon"), missed, evidence)
+
+
+def _headroom(lattices: LatticeSummary, unknown_words: int) -> Iterator[Finding]:
+    """No lattice can hold a word that the lexicon lacks, so those errors blame neither part."""
+    best, oracle = lattices.nbest[0], lattices.oracle
+    within, beyond = best.errors - oracle.errors, oracle.errors - unknown_words
+    evidence = {"percent": best.percent, "oracle": oracle.percent}
+    if within >= max(_FEWEST_ERRORS, best.errors / 3):
+        listed = lattices.nbest[3]
+        evidence |= {"paths": listed.paths or 0, "nbest": listed.percent}
+        yield Finding("rescoring", ("language_model",), within, evidence)
+    elif beyond >= max(_FEWEST_ERRORS, best.errors / 2):
+        yield Finding("search", ("beam", "acoustic_model"), beyond, evidence)
+
+
+def _overconfidence(quality: Quality) -> Iterator[Finding]:
+    words, wrong = quality.words, quality.wrong
+    promised = sum(group.words * group.confidence for group in quality.bins)
+    usual = smoothed_share(round(words - promised), words)
+    if wrong >= (usual + _PATTERN_SHARE) * words and excess_chance(wrong, words, usual) < LEVEL:
+        evidence = {"confidence": percent(promised, words), "accuracy": 100 - percent(wrong, words)}
+        yield Finding("overconfidence", ("calibration",), 0, evidence)
+
+
+def _matters(errors: int, report: Report) -> bool:
+    return errors >= max(2 * _FEWEST_CASES, _PATTERN_SHARE * report.counts.errors)

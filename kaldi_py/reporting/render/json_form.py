@@ -1,0 +1,45 @@
+"""The report as data for `json.dump`. docs/report.md describes the format."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import is_dataclass
+from typing import Any
+
+from kaldi_py.metrics.error_rate import counts_dict, totals_dict
+from kaldi_py.reporting.diagnosis import Finding, Report
+from kaldi_py.reporting.render.wording import Wording
+
+# Raised when a field changes its meaning or goes away.
+FORMAT_VERSION = 1
+
+
+def _plain(value: Any) -> Any:
+    """JSON has no NaN or infinity, so a rate over no words is null."""
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if is_dataclass(value) or hasattr(value, "_asdict"):
+        value = vars(value) if is_dataclass(value) else value._asdict()
+    if isinstance(value, dict):
+        return {name: _plain(item) for name, item in value.items()}
+    return [_plain(item) for item in value] if isinstance(value, (list, tuple)) else value
+
+
+def as_dict(report: Report, language: str = "en") -> dict[str, Any]:
+    say = Wording(language, report.rules)
+
+    def finding(one: Finding) -> dict[str, Any]:
+        return dict(zip(("title", "text"), say.finding(one), strict=True)) | vars(one)
+
+    head = {
+        "version": FORMAT_VERSION,
+        "sources": report.sources,
+        "rules": report.rules.as_dict(),
+        **totals_dict(report.counts),
+        "interval": report.interval,
+        "by_script": {name: counts_dict(counts) for name, counts in report.by_script.items()},
+        "findings": list(map(finding, report.findings)),
+        "notes": [{"text": say.note(note)} | vars(note) for note in report.notes],
+    }
+    rest = {n: part for n, part in vars(report).items() if n not in (*head, "counts", "utterances")}
+    return _plain(head | rest) | {"utterances": [vars(one).copy() for one in report.utterances]}

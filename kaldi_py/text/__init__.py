@@ -1,0 +1,1 @@
+"""Transcripts, their words and the units that are counted."""

@@ -1,0 +1,1 @@
+"""Rewriting text so that differences in spelling are not counted as errors."""

@@ -1,0 +1,48 @@
+"""Words as running text: spaces only where the script has them, and width on a screen."""
+
+from __future__ import annotations
+
+from functools import cache
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from kaldi_py.transcription.words import Word
+
+# Besides the scripts that are scored by the character. The last two are CJK punctuation.
+_ALSO_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3001-\u303f\uff01-\uff65"
+
+
+@cache
+def _is_unspaced(character: str) -> bool:
+    if character.isascii():
+        return False
+    import regex
+
+    from kaldi_py.text.units import UNSPACED
+
+    return bool(regex.match(f"[{UNSPACED}{_ALSO_UNSPACED}]", character))
+
+
+@cache
+def width(text: str) -> int:
+    """In columns, of which a Chinese character takes two."""
+    if text.isascii():
+        return len(text)
+    from wcwidth import wcswidth
+
+    return max(wcswidth(text), 1)
+
+
+def gaps(words: Sequence[Word]) -> list[str]:
+    """What stands before each word: a space, or nothing within Chinese and the like."""
+    joined = (_is_unspaced(a.text[-1]) and _is_unspaced(b.text[0]) for a, b in pairwise(words))
+    return ["", *("" if is_joined else " " for is_joined in joined)][: len(words)]
+
+
+def running_text(words: Sequence[Word], shown: Sequence[str] | None = None) -> str:
+    """`shown` replaces each word's text, as with a marked-up form."""
+    texts = [word.text for word in words] if shown is None else shown
+    return "".join(gap + text for gap, text in zip(gaps(words), texts, strict=True))
