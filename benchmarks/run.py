@@ -1,12 +1,14 @@
 #!/usr/bin/env python3
 """Time kaldi_py beside the real Kaldi and other peers, and print Markdown tables.
 
-Each module of `cases/` lists its `CASES`. Every figure is a whole process or pipeline.
+Each module of `cases/` has a `HEADING` and lists its `CASES`. Every figure is a whole process or
+pipeline.
 """
 
 import argparse
 import importlib
 import os
+import pkgutil
 import re
 import shutil
 import subprocess
@@ -16,7 +18,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from cases import SECTIONS, Case
+from cases import Case
 
 ROOT = Path(__file__).resolve().parent.parent
 MOST_RUNS = 15
@@ -102,10 +104,10 @@ def main() -> None:
     arguments = parse_arguments(__doc__)
     with tempfile.TemporaryDirectory() as directory:
         bench = Bench(arguments, Path(directory))
-        for module, heading in SECTIONS.items():
-            cases = importlib.import_module(f"cases.{module}").CASES
-            if cases := [case for case in cases if re.search(arguments.pattern, case.name)]:
-                print(f"\n### {heading}\n")
+        for found in pkgutil.iter_modules([str(ROOT / "benchmarks/cases")]):
+            module = importlib.import_module(f"cases.{found.name}")
+            if cases := [case for case in module.CASES if re.search(arguments.pattern, case.name)]:
+                print(f"\n### {module.HEADING}\n")
                 print("| Work | Peer | Peer, s | Ours, s | Ratio | Peer, MB | Ours, MB |")
                 print("|---|---|--:|--:|--:|--:|--:|")
             for case in cases:

@@ -16,20 +16,6 @@ class Case:
     peer_name: str = "Kaldi"
 
 
-# Each module of cases, in the order of the tables, with its heading.
-SECTIONS = {
-    "scoring": "Scoring",
-    "copying": "Copying and best paths",
-    "paths": "Paths, pruning, health and unchanged scripts",
-    "determinizing": "Determinizing and merging",
-    "aligning": "Alignment and posteriors",
-    "confidences": "Confidences",
-    "rescoring": "Language models",
-    "error_rates": "Error rates",
-    "reports": "Reports",
-    "interop": "Other formats",
-    "library": "The library",
-}
 DECODES = {
     "kjv": "$CORPUS/kjv/exp/tri1/decode_dev",
     "imda": "$CORPUS/imda-chain-hotword/decode",

@@ -13,6 +13,7 @@ ONE = (*KJV, "echo dev19-0599 | lattice-copy --include=- ark:kjv.ark ark:one.ark
 PATHS = (*KJV, f"lattice-1best --acoustic-scale=0.06 ark:kjv.ark ark:- | {WORDS} ark:- ark:paths")
 ALIGNMENTS = (*KJV, "lattice-best-path ark:kjv.ark ark:/dev/null ark:kjv.ali")
 
+HEADING = "Alignment and posteriors"
 CASES = [
     Case("lattice-align-words, kjv", f"{WORDS} ark:kjv.ark ark:/dev/null", KJV),
     Case(

@@ -25,6 +25,7 @@ def mbr_grid(name: str, data: str, graph: str) -> Case:
     return Case(f"`score.sh --decode-mbr true`, {name}", ours, (scoring.STEPS,), theirs)
 
 
+HEADING = "Confidences"
 CASES = [
     mbr_grid("kjv", *scoring.KJV),
     mbr_grid("imda", f"{DECODES['imda']}/../data", f"{DECODES['imda']}/../graph"),

@@ -15,6 +15,7 @@ TOOLS = {
 }
 BEST_PATH = TOOLS["lattice-best-path"].format("ark:kjv.ark")
 
+HEADING = "Copying and best paths"
 CASES = [
     *(
         Case(f"{tool}, {name}", command.format(f"ark:{name}.ark"), (unpack(name),))

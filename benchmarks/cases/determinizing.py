@@ -27,6 +27,7 @@ PRUNED = tuple(
 )
 SYSTEMS = "ark:tri1-pruned.ark ark:tri2-pruned.ark ark:/dev/null"
 
+HEADING = "Determinizing and merging"
 CASES = [
     *(
         Case(

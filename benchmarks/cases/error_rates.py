@@ -48,6 +48,7 @@ done"""
 WEIGHTS = "$CORPUS/aishell-tri/published/scoring_kaldi/penalty_0.0"
 SYSTEMS = f"{WEIGHTS}/../test_filt.txt {WEIGHTS}/10.txt {WEIGHTS}/14.txt".split()
 
+HEADING = "Error rates"
 CASES = [
     beside("werx", "60,000 kjv utterances", "kjv", 50, NOISY),
     beside("werx", "60,000 aishell utterances", "aishell", 50, *AISHELL),

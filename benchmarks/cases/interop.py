@@ -18,6 +18,7 @@ LAST_KEY = (
     f"gunzip -c {FIRST_JOB} | lattice-depth ark:- ark,t:- | tail -1 | cut -d' ' -f1 > last_key"
 )
 
+HEADING = "Other formats"
 CASES = [
     *(
         Case(

@@ -15,6 +15,7 @@ LOOP = """python -c 'import kaldi_py
 for key, lattice in kaldi_py.read_lattices("{}.ark"): lattice.{}'"""
 SCORE = "python -c 'import kaldi_py, sys; kaldi_py.score(*sys.argv[1:])'"
 
+HEADING = "The library"
 CASES = [
     *(
         Case(

@@ -39,6 +39,7 @@ def ten_best(name: str) -> tuple[str, ...]:
     )
 
 
+HEADING = "Paths, pruning, health and unchanged scripts"
 CASES = [
     *(
         Case(f"{tool}, {name}", f"{tool} {arguments.format(name)}", prepare(name))

@@ -27,6 +27,7 @@ def beside_kaldi(name: str, command: str, data: str, graph: str) -> Case:
     return Case(f"`kaldi-py report`, {name}", command, prepare, lattice_figures(name), peer_name)
 
 
+HEADING = "Reports"
 CASES = [
     beside_kaldi("kjv", KJV_REPORT, *KJV),
     beside_kaldi("vctk", VCTK_REPORT, f"{VCTK}/data", f"{VCTK}/graph"),

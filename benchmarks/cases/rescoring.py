@@ -15,6 +15,7 @@ SYSTEMS = [f"{K}/exp/{name}/decode_test" for name in ("tri1", "tri2")]
 LARGE = ("python $ROOT/benchmarks/large_arpa.py large.arpa large_words.txt",)
 NEURAL = f"python $ROOT/benchmarks/score_nbest.py {DECODES['kjv']}/lat.1.gz {K}/lang/words.txt"
 
+HEADING = "Language models"
 CASES = [
     Case(
         "fstproject, the kjv bigram",

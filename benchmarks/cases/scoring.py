@@ -43,6 +43,7 @@ def grid(name: str, data: str, graph: str, lattices: str, *prepare: str) -> Case
     return Case(f"`score.sh`, {name}", ours, (STEPS, *prepare), theirs)
 
 
+HEADING = "Scoring"
 CASES = [
     grid("kjv", *KJV, DECODES["kjv"]),
     *(

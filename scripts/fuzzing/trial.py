@@ -9,13 +9,13 @@ from random import Random
 
 from fuzzing.damage import damage
 from fuzzing.odd_lattices import odd_archive
-from fuzzing.targets import ODD, TARGETS
+from fuzzing.targets import ODD, all_targets
 from kaldi_py.cli import catalog
 from kaldi_py.cli.command import run_command
 from kaldi_py.cli.tool import run_tool
 
 _COMMANDS_PER_INPUT = 4
-_CHOICES = [(file, target) for target in TARGETS for file in target.files.split()]
+_CHOICES = [(file, target) for target in all_targets() for file in target.files.split()]
 _SHARES = [target.share for _, target in _CHOICES]
 _load = cache(catalog.load)
 

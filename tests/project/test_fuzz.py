@@ -1,9 +1,9 @@
 """A quick share of scripts/fuzz.py, and proof that it would notice a fault."""
 
-import re
 import sys
 
 import pytest
+from fuzzing.targets import all_targets
 from support import ROOT
 
 from kaldi_py.cli import catalog
@@ -32,8 +32,9 @@ def test_damaged_inputs_cause_no_fault(ours):
 
 
 def test_every_tool_is_fuzzed():
-    words = set(re.findall(r"[\w-]+", (ROOT / "scripts/fuzzing/targets.py").read_text()))
-    assert set(catalog.names("tools")) <= words
+    lines = [line for target in all_targets() for line in target.commands.splitlines()]
+    programs = {line.split()[0] for line in lines if line.strip()}
+    assert set(catalog.names("tools")) <= programs
 
 
 @pytest.mark.parametrize(
