@@ -10,7 +10,7 @@ from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.counts import percent
 from kaldi_py.metrics.error_rate import ErrorRate, totals_dict
 from kaldi_py.metrics.uncertainty import central_95, resampled_rates
-from kaldi_py.scoring.summary import some_keys
+from kaldi_py.text.keys import some_keys
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.transcripts import Transcripts
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -38,6 +38,9 @@ class ErrorRate:
 
     `key_of` turns an utterance id into the caller's own key.
     """
+
+    # Of the files, where the texts came from any.
+    formats: Sequence[str] = ()
 
     def __init__(
         self,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError
@@ -34,6 +34,9 @@ class TextRules:
             raise KaldiPyError(f"the unit must be word, char or mixed, not '{self.unit}'")
         if self.numbers not in (None, *NUMBER_LANGUAGES):
             raise KaldiPyError(f"numbers can be spelled in en or zh, not '{self.numbers}'")
+
+    def changed(self, **changes: Any) -> TextRules:
+        return replace(self, **changes)
 
     @property
     def rate_name(self) -> str:

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 import regex
 
-# A tag such as <unk> or [noise] stands for one event, so it is never split or stripped.
-TAG = r"<[^<>\s]+>|\[[^\[\]\s]+\]|(?i:!SIL\b)"
-# Writing without spaces. Fonts for rare Han characters put them in the private-use area.
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Private_Use}ー"
+from kaldi_py.text.scripts import UNSPACED
+from kaldi_py.text.tags import TAG
+
 _ALONE = rf"[{UNSPACED}[\p{{P}}&&[\p{{ea=W}}\p{{ea=F}}]]]"
+# Thai vowels and their like are marks, but each counts, as it does in the character rate.
+_ATTACHED = rf"[\p{{M}}--[{UNSPACED}]]"
 
 _UNIT_PATTERNS = {
     "word": r"\S+",
     "char": rf"{TAG}|\S",
-    "mixed": rf"{TAG}|{_ALONE}\p{{M}}*|(?:(?!{TAG}|{_ALONE})\S)+",
+    "mixed": rf"{TAG}|{_ALONE}{_ATTACHED}*|(?:(?!{TAG}|{_ALONE})\S)+",
 }
 _UNITS = {unit: regex.compile(pattern, regex.V1) for unit, pattern in _UNIT_PATTERNS.items()}
 
-_SCRIPTS = "Han Latin Hiragana Katakana Hangul Cyrillic Greek Arabic Hebrew Devanagari Thai".split()
+_SCRIPTS = (
+    "Han Latin Hiragana Katakana Hangul Cyrillic Greek Arabic Hebrew Devanagari Thai Lao Khmer "
+    "Myanmar"
+).split()
 _SCRIPT = regex.compile("|".join([TAG, *(rf"(?P<{name}>\p{{{name}}})" for name in _SCRIPTS)]))
 
 # Apostrophes within words and the marks within numbers are part of the spelling.

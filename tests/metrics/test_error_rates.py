@@ -205,6 +205,16 @@ def test_what_cannot_be_paired_is_refused(sides):
         wer(*sides)
 
 
+def test_file_names_are_not_scored_as_sentences(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write(tmp_path, **{"ref.txt": "u1 a b\n", "hyp.txt": "u1 a c\n", "yes": ""})
+    for names in (("ref.txt", "hyp.txt"), ("ref.txt", "mistyped.txt")):
+        with pytest.raises(KaldiPyError, match=r"pathlib.Path\('ref.txt'\)"):
+            wer(*names)
+    assert wer(tmp_path / "ref.txt", tmp_path / "hyp.txt").percent == 50
+    assert (wer("yes", "no").percent, wer("yes", "yes").percent) == (100, 0)
+
+
 def test_importing_the_package_imports_nothing_else():
     code = "import sys, kaldi_py; print([m for m in sys.modules if m.startswith('kaldi_py.')])"
     assert subprocess.check_output([sys.executable, "-c", code]) == b"[]\n"

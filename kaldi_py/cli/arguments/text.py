@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import argparse
+from typing import Any
 
 from kaldi_py.metrics.alignment import MODES
 from kaldi_py.table.outputs import print_text
-from kaldi_py.text.formats.reading import FORMATS, read_replacements
+from kaldi_py.text.formats.reading import FORMATS
 from kaldi_py.text.rules import NUMBER_LANGUAGES, UNITS, TextRules
+from kaldi_py.text.settings import TextOptions, TextSettings
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +27,7 @@ def print_json(data: object) -> None:
 
 
 def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None:
-    """Leaves `format`, `encoding` and `mode` in the arguments, and what `text_rules` reads."""
+    """Leaves in the arguments what `text_options` reads."""
     add = parser.add_argument_group("reading and counting").add_argument
     add(
         "--format",
@@ -57,15 +59,11 @@ def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None
     add("--ignore-punctuation", action="store_true", help="drop punctuation")
 
 
+def text_options(arguments: argparse.Namespace) -> TextOptions:
+    """The keyword arguments for `TextSettings.of`, and for the functions that call it."""
+    options: Any = {name: getattr(arguments, name) for name in TextOptions.__annotations__}
+    return options | {"ignore": " ".join(arguments.ignore)}
+
+
 def text_rules(arguments: argparse.Namespace) -> TextRules:
-    table = read_replacements(arguments.replace, arguments.encoding) if arguments.replace else []
-    return TextRules(
-        unit=arguments.unit,
-        nfkc=arguments.nfkc,
-        ignore_case=arguments.sclite if arguments.ignore_case is None else arguments.ignore_case,
-        ignore=tuple(" ".join(arguments.ignore).split()),
-        replace=tuple(table),
-        numbers=arguments.numbers,
-        ignore_punctuation=arguments.ignore_punctuation,
-        sclite=arguments.sclite,
-    )
+    return TextSettings.of(**text_options(arguments)).rules

@@ -9,12 +9,18 @@ from __future__ import annotations
 import argparse
 from collections.abc import Iterator
 
-from kaldi_py.cli.arguments.text import add_output_options, add_text_options, print_json, text_rules
+from kaldi_py.cli.arguments.text import (
+    add_output_options,
+    add_text_options,
+    print_json,
+    text_options,
+)
 from kaldi_py.metrics.error_rate import ErrorRate, rate_line
+from kaldi_py.metrics.inputs import read_inputs
 from kaldi_py.metrics.render.alignment_view import AlignmentView, shown
 from kaldi_py.metrics.render.error_rate_text import summary
 from kaldi_py.table.outputs import print_text
-from kaldi_py.text.formats.reading import read_texts
+from kaldi_py.text.settings import TextSettings
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py wer --unit mixed --ignore-punctuation --alignments ref.txt hyp.txt"
@@ -37,10 +43,9 @@ def _wrong_sentences(result: ErrorRate, view: AlignmentView) -> Iterator[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    rules = text_rules(arguments)
-    paths = [arguments.reference, arguments.hypothesis]
-    (reference, hypothesis), formats = read_texts(paths, arguments.format, arguments.encoding)
-    result = ErrorRate(reference, hypothesis, rules, arguments.mode)
+    settings = TextSettings.of(**text_options(arguments))
+    result = read_inputs([arguments.reference, arguments.hypothesis], settings).error_rate()
+    formats = result.formats
     if arguments.json:
         print_json({"formats": formats} | result.as_dict())
         return 0

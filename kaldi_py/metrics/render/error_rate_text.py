@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from kaldi_py.metrics.counts import kaldi_decimal
 from kaldi_py.metrics.error_rate import ErrorRate, rate_line
 from kaldi_py.metrics.text_causes import RULE_OF_CAUSE, TextCause
-from kaldi_py.scoring.summary import some_keys
+from kaldi_py.text.keys import some_keys
 
 _CAUSE_NAMES = {"width": "Unicode width or form", "segmentation": "word segmentation"}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Sequence
 
@@ -34,13 +35,17 @@ def as_utf8(data: bytes, name: str, encoding: str | None) -> bytes:
 
 
 def read_texts(
-    paths: Sequence[str], format: str = "auto", encoding: str | None = None
+    sources: Sequence[str | os.PathLike[str] | Transcripts],
+    format: str = "auto",
+    encoding: str | None = None,
 ) -> tuple[list[Transcripts], list[str]]:
     """A reference followed by any number of hypothesis files, and the format of each."""
     if format not in FORMATS:
         raise KaldiPyError(f"the format must be one of {', '.join(FORMATS)}, not '{format}'")
-    names = [input_label(path) for path in paths]
-    texts = [read_utf8(path, encoding) for path in paths]
+    names = [s.name if isinstance(s, Transcripts) else input_label(os.fspath(s)) for s in sources]
+    texts = [
+        s.text if isinstance(s, Transcripts) else read_utf8(os.fspath(s), encoding) for s in sources
+    ]
     _check_same_encoding(texts, names)
     formats = _guess_formats(texts, names) if format == "auto" else [format] * len(texts)
     if "lines" in formats:

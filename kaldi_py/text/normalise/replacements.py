@@ -8,7 +8,8 @@ from collections.abc import Iterable
 import regex
 
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.text.units import TAG, UNSPACED
+from kaldi_py.text.scripts import UNSPACED
+from kaldi_py.text.tags import TAG
 
 
 class Replacer:
