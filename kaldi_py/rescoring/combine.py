@@ -51,7 +51,7 @@ def combine_decodes(
 
     def source(cells: list[Cell], progress: Callable[[int], object]) -> list[bytes]:
         if cluster:
-            from kaldi_py.rescoring.cluster_jobs import combine_on
+            from kaldi_py.rescoring.combine_jobs import combine_on
 
             texts, absent[:] = combine_on(cluster, systems, cells, beam)
         else:
