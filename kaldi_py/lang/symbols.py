@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lang.symbols import Span
+from cython.cimports.kaldi_py.lang.symbols import Spelling
 from cython.cimports.kaldi_py.native.numbers import parse_int, skip_blanks
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.int_vector import IntVector
@@ -38,51 +38,51 @@ class SymbolTable:
             symbol = cursor = skip_blanks(cursor)
             while cursor[0] not in b" \t\r\n\0":
                 cursor += 1
-            span: Span = Span(symbol - self.characters, cursor - symbol)
-            if span.length:
+            place: Spelling = Spelling(symbol - self.characters, cursor - symbol)
+            if place.length:
                 cursor = parse_int(skip_blanks(cursor), cython.address(number))
                 if not cursor or number < 0 or skip_blanks(cursor)[0] != ord("\n"):
-                    found = printable(text[span.start :].partition(b"\n")[0], 60)
+                    found = printable(text[place.start :].partition(b"\n")[0], 60)
                     raise KaldiPyError(f"{name}: line {line}: '{found}' is not a symbol and an id")
-                if not self.add(number, span):
+                if not self.add(number, place):
                     raise KaldiPyError(f"{name}: line {line}: id {number} has a second symbol")
             cursor = skip_blanks(cursor) + 1
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
-    def add(self, number: cython.int, span: Span) -> cython.int:
+    def add(self, number: cython.int, place: Spelling) -> cython.int:
         """False if the id is another symbol's."""
         if self.find(number).length:
-            return self.symbol_bytes(number) == self.text[span.start : span.start + span.length]
+            return self.symbol_bytes(number) == self.text[place.start : place.start + place.length]
         self.largest_id = max(self.largest_id, number)
         if number >= len(self.text):
-            self.sparse[number] = span
+            self.sparse[number] = place
         else:
             if number >= cython.cast(cython.int, self.dense.size()):
                 self.dense.resize(number + number // 2 + 1)
-            self.dense[number] = span
+            self.dense[number] = place
         return True
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def find(self, number: cython.int) -> Span:
+    def find(self, number: cython.int) -> Spelling:
         """The length is 0 for an id that the table lacks."""
         if 0 <= number < cython.cast(cython.int, self.dense.size()) and self.dense[number].length:
             return self.dense[number]
         if not self.sparse.empty() and self.sparse.count(number):
             return self.sparse[number]
-        return Span(0, 0)
+        return Spelling(0, 0)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def write_symbol(self, sink: Sink, number: cython.int) -> cython.int:
-        span = self.find(number)
-        if not span.length:
+        place = self.find(number)
+        if not place.length:
             with cython.gil:
                 raise self._unknown(number)
-        return sink.append(self.characters + span.start, span.length)
+        return sink.append(self.characters + place.start, place.length)
 
     @cython.cfunc
     @cython.nogil
@@ -107,10 +107,10 @@ class SymbolTable:
         return self.find(number).length > 0
 
     def symbol_bytes(self, number: cython.int) -> bytes:
-        span = self.find(number)
-        if not span.length:
+        place = self.find(number)
+        if not place.length:
             raise self._unknown(number)
-        return self.characters[span.start : span.start + span.length]
+        return self.characters[place.start : place.start + place.length]
 
     def symbol(self, number: int) -> str:
         return self.symbol_bytes(number).decode("utf-8", "surrogateescape")

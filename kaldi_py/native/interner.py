@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.native.interner import Slot
+from cython.cimports.kaldi_py.native.interner import InternedKey
 from cython.cimports.kaldi_py.native.matching import mix
 from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.vector import vector
@@ -33,12 +33,14 @@ class Interner:
 
     def __cinit__(self) -> None:
         self.starts.push_back(0)
-        self.slots.assign(256, Slot(0, 0, -1))
+        self.slots.assign(256, InternedKey(0, 0, -1))
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def slot(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.pointer[Slot]:
+    def slot(
+        self, key: cython.p_const_longlong, size: cython.Py_ssize_t
+    ) -> cython.pointer[InternedKey]:
         """The slot that holds the key's number, or the free one where it belongs."""
         mixed: cython.ulonglong = size
         for index in range(size):
@@ -70,14 +72,14 @@ class Interner:
         slot = self.slot(key, size)
         if slot.number >= 0:
             return slot.number
-        slot[0] = Slot(key[0] if size else 0, size, self.count)
+        slot[0] = InternedKey(key[0] if size else 0, size, self.count)
         self.count += 1
         for index in range(size):
             self.cells.push_back(key[index])
         self.starts.push_back(self.cells.size())
         if 3 * cython.cast(cython.size_t, self.count) > 2 * self.slots.size():
-            old = vector[Slot]()
-            old.assign(2 * self.slots.size(), Slot(0, 0, -1))
+            old = vector[InternedKey]()
+            old.assign(2 * self.slots.size(), InternedKey(0, 0, -1))
             old.swap(self.slots)
             for held in old:
                 if held.number >= 0:

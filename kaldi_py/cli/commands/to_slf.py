@@ -16,7 +16,7 @@ from kaldi_py.cli.command import UsageError
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.slf_writer import format_slf
 from kaldi_py.lang.symbols import read_symbols
-from kaldi_py.lattice.align.aligner import Aligner
+from kaldi_py.lattice.align.aligner import LatticeAligner
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.recipe.staging import Staging
 from kaldi_py.table.gzip_stream import new_deflater
@@ -43,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     given.add_weight_options(parser)
 
 
-def _timing(arguments: argparse.Namespace, words: str) -> tuple[Aligner | None, float]:
+def _timing(arguments: argparse.Namespace, words: str) -> tuple[LatticeAligner | None, float]:
     lattices, shift = arguments.lattices, arguments.frame_shift
     if arguments.times != "align":
         return None, 0.0 if arguments.times == "none" else 0.01 if shift is None else shift

@@ -7,7 +7,7 @@ from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kaldi_py.lattice.align.aligner import Aligner
+    from kaldi_py.lattice.align.aligner import LatticeAligner
     from kaldi_py.lattice.lattice import Lattice
 
 ALIGN_OPTIONS = {
@@ -20,7 +20,7 @@ ALIGN_OPTIONS = {
 
 
 def align_table(
-    aligner: Aligner,
+    aligner: LatticeAligner,
     rspecifier: str,
     wspecifier: str,
     write_partial: bool,

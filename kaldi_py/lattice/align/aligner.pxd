@@ -14,14 +14,14 @@ cdef struct Position:
     int state
     Span ids
     Span words
-    int news
+    int changes
 
 cdef struct Slot:
     unsigned int hash
     int number
 
 @cython.final
-cdef class Walk:
+cdef class Segmenter:
     cdef Lattice lattice
     cdef Lattice result
     cdef int end_state
@@ -39,21 +39,21 @@ cdef class Walk:
     cdef bint same(self, Position first, Position second) noexcept nogil
     cdef int grow(self) except -1 nogil
     cdef int number(self, Position position) except -1 nogil
-    cdef int cut(self, int source, int label, int num_ids, int num_words, int news) except -1 nogil
-    cdef int follow(self, int source, Arc arc, bint with_news) except -1 nogil
-    cdef int advance(self, int source, bint with_news) except -1 nogil
+    cdef int cut(self, int source, int label, int num_ids, int num_words, int changes) except -1 nogil
+    cdef int follow(self, int source, Arc arc, bint track_changes) except -1 nogil
+    cdef int advance(self, int source, bint track_changes) except -1 nogil
 
 cdef enum:
     NEW_WORD = 1
     NEW_PHONE = 2
     NEW_FRONT = 4
 
-cdef class Aligner:
+cdef class LatticeAligner:
     cdef TransitionModel model
     cdef bint reorder
 
-    cdef int visit(self, Walk walk, int number) except -1 nogil
-    cdef bint explore(self, Walk walk, double max_expand) except -1 nogil
+    cdef int visit(self, Segmenter segmenter, int number) except -1 nogil
+    cdef bint explore(self, Segmenter segmenter, double max_expand) except -1 nogil
 
 cpdef int check_model(TransitionModel model, Lattice lattice) except -1 nogil
 cpdef Lattice tidy(Lattice lattice)

@@ -31,7 +31,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-# Positions can multiply without end, so a walk may have this much more than 20 times its input.
+# Positions can multiply without end, so a segmenter may have this much more than 20 times its input.
 _SPARE_STATES = cython.declare(cython.size_t, 5_000_000)
 _SPARE_IDS = cython.declare(cython.size_t, 100_000_000)
 # Hashing only the two ends of a long sequence keeps the time linear in a recording's length.
@@ -67,7 +67,7 @@ def _end_state(lattice: Lattice) -> cython.int:
 
 @cython.final
 @cython.cclass
-class Walk:
+class Segmenter:
     """One lattice being cut. Position n is state n of `result`, whose `ids` pool its spans."""
 
     if TYPE_CHECKING:
@@ -113,7 +113,7 @@ class Walk:
         words = self.words.data()
         return (
             first.state == second.state
-            and first.news == second.news
+            and first.changes == second.changes
             and first.ids.count == second.ids.count
             and first.words.count == second.words.count
             and not memcmp(self.ids_of(first), self.ids_of(second), 4 * first.ids.count)
@@ -168,26 +168,26 @@ class Walk:
         label: cython.int,
         num_ids: cython.int,
         num_words: cython.int,
-        news: cython.int,
+        changes: cython.int,
     ) -> cython.int:
         """Write a position's first ids as an arc, using up its first words. Returns the target."""
         here: Position = self.positions[source]
         ids = Span(here.ids.start + num_ids, here.ids.count - num_ids)
         words = Span(here.words.start + num_words, here.words.count - num_words)
-        target = self.number(Position(here.state, ids, words, news))
+        target = self.number(Position(here.state, ids, words, changes))
         self.result.add_arc(source, Arc(label, target, 0, 0, here.ids.start, num_ids))
         return target
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def follow(self, source: cython.int, arc: Arc, with_news: cython.bint) -> cython.int:
+    def follow(self, source: cython.int, arc: Arc, track_changes: cython.bint) -> cython.int:
         there: Position = self.positions[source]
-        there.state, there.news = arc.target, 0
-        if with_news and arc.ids_count:
-            there.news += NEW_PHONE
-        if with_news and arc.word and there.words.count == 0:
-            there.news += NEW_WORD
+        there.state, there.changes = arc.target, 0
+        if track_changes and arc.ids_count:
+            there.changes += NEW_PHONE
+        if track_changes and arc.word and there.words.count == 0:
+            there.changes += NEW_WORD
         more = Span(arc.ids_start, arc.ids_count)
         extend(cython.address(self.result.ids), cython.address(there.ids), more)
         if arc.word and self.keep_words:
@@ -201,15 +201,15 @@ class Walk:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def advance(self, source: cython.int, with_news: cython.bint) -> cython.int:
+    def advance(self, source: cython.int, track_changes: cython.bint) -> cython.int:
         """Follow each arc of the input state. A final weight counts as an arc to the end."""
         state: cython.int = self.positions[source].state
         for index in range(self.lattice.first_arc[state], self.lattice.first_arc[state + 1]):
-            self.follow(source, self.lattice.arcs[index], with_news)
+            self.follow(source, self.lattice.arcs[index], track_changes)
         if self.lattice.is_final(state):
             final: Arc = self.lattice.finals[state]
             final.target = self.end_state
-            self.follow(source, final, with_news)
+            self.follow(source, final, track_changes)
         return 0
 
 
@@ -217,15 +217,15 @@ class Walk:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _is_overgrown(walk: Walk) -> cython.bint:
+def _is_overgrown(segmenter: Segmenter) -> cython.bint:
     return (
-        walk.positions.size() > _SPARE_STATES + 20 * walk.lattice.arcs.size()
-        or walk.result.ids.size() > _SPARE_IDS + 20 * walk.lattice.ids.size()
+        segmenter.positions.size() > _SPARE_STATES + 20 * segmenter.lattice.arcs.size()
+        or segmenter.result.ids.size() > _SPARE_IDS + 20 * segmenter.lattice.ids.size()
     )
 
 
 @cython.cclass
-class Aligner:
+class LatticeAligner:
     """Holds only settings, so threads may share one."""
 
     def __init__(self, model: TransitionModel, reorder: bool) -> None:
@@ -242,40 +242,42 @@ class Aligner:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def visit(self, walk: Walk, number: cython.int) -> cython.int:
+    def visit(self, segmenter: Segmenter, number: cython.int) -> cython.int:
         """Cut or advance from a position that is not the empty one at the end."""
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def explore(self, walk: Walk, max_expand: cython.double) -> cython.bint:
+    def explore(self, segmenter: Segmenter, max_expand: cython.double) -> cython.bint:
         """Visit every position. False if they outgrow the input by more than `max_expand`."""
-        if walk.lattice.start < 0:
+        if segmenter.lattice.start < 0:
             return True
-        growth: cython.float = max_expand * walk.lattice.num_states
-        walk.end_state = _end_state(walk.lattice)
-        walk.result.ids.reserve(3 * walk.lattice.ids.size() + 1)
-        walk.result.add_ids(walk.lattice.ids.data(), walk.lattice.ids.size())
-        walk.words.push_back(0)
-        walk.result.start = walk.number(Position(walk.lattice.start, Span(0, 0), Span(0, 0), 0))
-        while not walk.unvisited.empty():
-            if max_expand > 0 and walk.result.num_states - 1000 > growth:
-                walk.report(b"it grew past the limit of --max-expand")
+        growth: cython.float = max_expand * segmenter.lattice.num_states
+        segmenter.end_state = _end_state(segmenter.lattice)
+        segmenter.result.ids.reserve(3 * segmenter.lattice.ids.size() + 1)
+        segmenter.result.add_ids(segmenter.lattice.ids.data(), segmenter.lattice.ids.size())
+        segmenter.words.push_back(0)
+        segmenter.result.start = segmenter.number(
+            Position(segmenter.lattice.start, Span(0, 0), Span(0, 0), 0)
+        )
+        while not segmenter.unvisited.empty():
+            if max_expand > 0 and segmenter.result.num_states - 1000 > growth:
+                segmenter.report(b"it grew past the limit of --max-expand")
                 return False
-            if max_expand <= 0 and _is_overgrown(walk):
+            if max_expand <= 0 and _is_overgrown(segmenter):
                 with cython.gil:
                     raise KaldiPyError(
                         "aligning it passes the size limit; prune or determinize it first, check "
                         "that no label marks silence, or set a limit with --max-expand"
                     )
-            number: cython.int = walk.unvisited.back()
-            walk.unvisited.pop_back()
-            here: Position = walk.positions[number]
-            if here.state == walk.end_state and here.ids.count + here.words.count == 0:
-                walk.result.finals[number] = make_arc(0, -1, 0, 0)
+            number: cython.int = segmenter.unvisited.back()
+            segmenter.unvisited.pop_back()
+            here: Position = segmenter.positions[number]
+            if here.state == segmenter.end_state and here.ids.count + here.words.count == 0:
+                segmenter.result.finals[number] = make_arc(0, -1, 0, 0)
             else:
-                self.visit(walk, number)
+                self.visit(segmenter, number)
         return True
 
 
@@ -307,7 +309,7 @@ def check_alignable(model: TransitionModel, lattice: Lattice, needs_ids: bool) -
 
 @cython.ccall
 def tidy(lattice: Lattice) -> Lattice:
-    """Turn a walk's result into a sorted lattice of just its cuts, in place."""
+    """Turn a segmenter's result into a sorted lattice of just its cuts, in place."""
     with cython.nogil:
         lattice.finish()
     remove_epsilons(lattice)

@@ -1,7 +1,7 @@
 """Word alignment for any phone set: cut into phones, then match them with pronunciations.
 
 Every matching pronunciation is tried, and wrong guesses lead nowhere. So that none is tried twice
-on a path, a position's `news` tell what the step to it changed: the first word, the last phone,
+on a path, a position's `changes` tell what the step to it changed: the first word, the last phone,
 or (after a cut) the phones at the front.
 """
 
@@ -15,9 +15,9 @@ from cython.cimports.kaldi_py.lattice.align.aligner import (
     NEW_PHONE,
     NEW_WORD,
     SILENCE,
-    Aligner,
+    LatticeAligner,
     Position,
-    Walk,
+    Segmenter,
     tidy,
 )
 from cython.cimports.kaldi_py.lattice.align.phones import PhoneAligner
@@ -28,7 +28,7 @@ from kaldi_py.lattice.align.aligner import check_alignable
 
 
 @cython.cclass
-class LexiconAligner(Aligner):
+class LexiconAligner(LatticeAligner):
     def __init__(
         self,
         model: TransitionModel,
@@ -45,16 +45,16 @@ class LexiconAligner(Aligner):
 
     def align(self, lattice: Lattice) -> tuple[Lattice, str]:
         check_alignable(self.model, lattice, needs_ids=True)
-        walk: Walk = self.phones.walk(lattice)
-        problem = walk.problem.decode()
-        walk = Walk(walk.result)
+        segmenter: Segmenter = self.phones.segment(lattice)
+        problem = segmenter.problem.decode()
+        segmenter = Segmenter(segmenter.result)
         with cython.nogil:
-            walk.lattice.finish()
-            if self.explore(walk, self.max_expand):
-                self.cut_unfinished(walk)
+            segmenter.lattice.finish()
+            if self.explore(segmenter, self.max_expand):
+                self.cut_unfinished(segmenter)
             else:
-                walk.result.clear()
-        return tidy(walk.result), problem or walk.problem.decode()
+                segmenter.result.clear()
+        return tidy(segmenter.result), problem or segmenter.problem.decode()
 
     @cython.cfunc
     @cython.nogil
@@ -79,60 +79,64 @@ class LexiconAligner(Aligner):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def cut_word(self, walk: Walk, number: cython.int, word: cython.int) -> cython.bint:
+    def cut_word(self, segmenter: Segmenter, number: cython.int, word: cython.int) -> cython.bint:
         """Cut each newly matching pronunciation. True if more phones could complete another."""
-        here: Position = walk.positions[number]
+        here: Position = segmenter.positions[number]
         entry = self.lexicon.find(word)
         if word and entry.word != word:
             with cython.gil:
                 raise KaldiPyError(f"word {word} is not in the lexicon {self.lexicon.name}")
-        any_length: cython.bint = here.news & NEW_FRONT or (word and here.news & NEW_WORD)
+        any_length: cython.bint = here.changes & NEW_FRONT or (word and here.changes & NEW_WORD)
         may_grow: cython.bint = False
         while entry.word == word:
-            length = self.match(entry, walk.ids_of(here), here.ids.count)
+            length = self.match(entry, segmenter.ids_of(here), here.ids.count)
             if length > here.ids.count:
                 may_grow = True
-            elif length >= 0 and (any_length or here.news & NEW_PHONE and length == here.ids.count):
-                news: cython.int = NEW_FRONT if length < here.ids.count else 0
+            elif length >= 0 and (
+                any_length or here.changes & NEW_PHONE and length == here.ids.count
+            ):
+                changes: cython.int = NEW_FRONT if length < here.ids.count else 0
                 if word and here.words.count > 1:
-                    news += NEW_WORD
+                    changes += NEW_WORD
                 label: cython.int = entry.new_word
                 if label == 0:
                     label = SILENCE
-                walk.cut(number, label, length, word != 0, news)
+                segmenter.cut(number, label, length, word != 0, changes)
             entry += 1
         return may_grow
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def visit(self, walk: Walk, number: cython.int) -> cython.int:
-        here: Position = walk.positions[number]
-        arcs_before = walk.result.arcs.size()
-        may_grow = self.cut_word(walk, number, 0)
+    def visit(self, segmenter: Segmenter, number: cython.int) -> cython.int:
+        here: Position = segmenter.positions[number]
+        arcs_before = segmenter.result.arcs.size()
+        may_grow = self.cut_word(segmenter, number, 0)
         if here.words.count:
-            may_grow |= self.cut_word(walk, number, walk.first_word(here))
-        if here.state == walk.end_state:
-            if walk.result.arcs.size() == arcs_before:
-                walk.stuck.push_back(number)
+            may_grow |= self.cut_word(segmenter, number, segmenter.first_word(here))
+        if here.state == segmenter.end_state:
+            if segmenter.result.arcs.size() == arcs_before:
+                segmenter.stuck.push_back(number)
         elif may_grow or here.ids.count == 0 or here.words.count == 0:
-            walk.advance(number, True)
+            segmenter.advance(number, True)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def cut_unfinished(self, walk: Walk) -> cython.int:
+    def cut_unfinished(self, segmenter: Segmenter) -> cython.int:
         """If no path ended with a whole word, end those that got there with what they hold."""
-        for state in range(walk.result.num_states):
-            if walk.result.is_final(state):
+        for state in range(segmenter.result.num_states):
+            if segmenter.result.is_final(state):
                 return 0
-        if walk.stuck.empty() and walk.result.num_states:
-            walk.report(b"no path fits the lexicon; is it the one that the graph was made with?")
-        for number in walk.stuck:
-            walk.report(b"no path ends with a whole word; was the decode cut off?")
-            here: Position = walk.positions[number]
-            label: cython.int = walk.first_word(here) or self.partial_word_label
-            end = walk.cut(number, label, here.ids.count, here.words.count, 0)
-            walk.result.finals[end] = make_arc(0, -1, 0, 0)
+        if segmenter.stuck.empty() and segmenter.result.num_states:
+            segmenter.report(
+                b"no path fits the lexicon; is it the one that the graph was made with?"
+            )
+        for number in segmenter.stuck:
+            segmenter.report(b"no path ends with a whole word; was the decode cut off?")
+            here: Position = segmenter.positions[number]
+            label: cython.int = segmenter.first_word(here) or self.partial_word_label
+            end = segmenter.cut(number, label, here.ids.count, here.words.count, 0)
+            segmenter.result.finals[end] = make_arc(0, -1, 0, 0)
         return 0

@@ -1,8 +1,8 @@
 from kaldi_py.lattice.lattice cimport Lattice
-from kaldi_py.lattice.align.aligner cimport Aligner, Walk
+from kaldi_py.lattice.align.aligner cimport LatticeAligner, Segmenter
 
-cdef class PhoneAligner(Aligner):
+cdef class PhoneAligner(LatticeAligner):
     cdef bint remove_epsilon
     cdef bint phone_labels
 
-    cdef Walk walk(self, Lattice lattice)
+    cdef Segmenter segment(self, Lattice lattice)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
-from cython.cimports.kaldi_py.lattice.align.aligner import Aligner, Position, Walk, tidy
+from cython.cimports.kaldi_py.lattice.align.aligner import LatticeAligner, Position, Segmenter, tidy
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 
@@ -12,7 +12,7 @@ from kaldi_py.lattice.align.aligner import check_alignable
 
 
 @cython.cclass
-class PhoneAligner(Aligner):
+class PhoneAligner(LatticeAligner):
     """A word labels the first phone written after it is read, unless `phone_labels` replace it.
 
     With `remove_epsilon`, phones that have no label join the next one that has.
@@ -30,37 +30,41 @@ class PhoneAligner(Aligner):
 
     def align(self, lattice: Lattice) -> tuple[Lattice, str]:
         check_alignable(self.model, lattice, needs_ids=self.phone_labels)
-        walk = self.walk(lattice)
+        segmenter = self.segment(lattice)
         if self.remove_epsilon:
-            tidy(walk.result)
+            tidy(segmenter.result)
         else:
             with cython.nogil:
-                walk.result.finish()
-                require_sorted(walk.result)
-        return walk.result, walk.problem.decode()
+                segmenter.result.finish()
+                require_sorted(segmenter.result)
+        return segmenter.result, segmenter.problem.decode()
 
     @cython.cfunc
-    def walk(self, lattice: Lattice) -> Walk:
-        walk: Walk = Walk(lattice, keep_words=not self.phone_labels)
+    def segment(self, lattice: Lattice) -> Segmenter:
+        segmenter: Segmenter = Segmenter(lattice, keep_words=not self.phone_labels)
         with cython.nogil:
-            self.explore(walk, 0)
-        return walk
+            self.explore(segmenter, 0)
+        return segmenter
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def visit(self, walk: Walk, number: cython.int) -> cython.int:
-        here: Position = walk.positions[number]
-        ids = walk.ids_of(here)
+    def visit(self, segmenter: Segmenter, number: cython.int) -> cython.int:
+        here: Position = segmenter.positions[number]
+        ids = segmenter.ids_of(here)
         length = self.model.phone_length(ids, here.ids.count, self.reorder)
         # A phone is known to be over only once the next has begun.
         if length >= here.ids.count:
             if here.words.count > 1:
-                return walk.cut(number, walk.first_word(here), 0, 1, 0)
-            if here.state != walk.end_state:
-                return walk.advance(number, False)
+                return segmenter.cut(number, segmenter.first_word(here), 0, 1, 0)
+            if here.state != segmenter.end_state:
+                return segmenter.advance(number, False)
             if length > here.ids.count > 0:
-                walk.report(b"a path ends in mid-phone; was the decode cut off?")
+                segmenter.report(b"a path ends in mid-phone; was the decode cut off?")
             length = here.ids.count
-        label = self.model.transitions[ids[0]].phone if self.phone_labels else walk.first_word(here)
-        return walk.cut(number, label, length, here.words.count > 0, 0)
+        label = (
+            self.model.transitions[ids[0]].phone
+            if self.phone_labels
+            else segmenter.first_word(here)
+        )
+        return segmenter.cut(number, label, length, here.words.count > 0, 0)

@@ -1,6 +1,6 @@
 from libcpp.vector cimport vector
 
-from kaldi_py.lattice.align.aligner cimport Aligner, Position, Walk
+from kaldi_py.lattice.align.aligner cimport LatticeAligner, Position, Segmenter
 
 # In the order of word_boundaries.PLACES.
 cdef enum:
@@ -11,12 +11,12 @@ cdef enum:
     END
     UNLISTED
 
-cdef class WordAligner(Aligner):
+cdef class WordAligner(LatticeAligner):
     cdef vector[char] places
     cdef int silence_label
     cdef int partial_word_label
     cdef float max_expand
 
     cdef int place(self, int transition_id) except -1 nogil
-    cdef int word_length(self, Walk walk, Position here) except -1 nogil
-    cdef int cut_last(self, Walk walk, int number, bint whole) except -1 nogil
+    cdef int word_length(self, Segmenter segmenter, Position here) except -1 nogil
+    cdef int cut_last(self, Segmenter segmenter, int number, bint whole) except -1 nogil

@@ -7,9 +7,9 @@ from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.lattice.align.aligner import (
     PARTIAL_WORD,
     SILENCE,
-    Aligner,
+    LatticeAligner,
     Position,
-    Walk,
+    Segmenter,
     tidy,
 )
 from cython.cimports.kaldi_py.lattice.align.words import (
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 
 @cython.cclass
-class WordAligner(Aligner):
+class WordAligner(LatticeAligner):
     if TYPE_CHECKING:
         places: Any
 
@@ -54,10 +54,10 @@ class WordAligner(Aligner):
 
     def align(self, lattice: Lattice) -> tuple[Lattice, str]:
         check_alignable(self.model, lattice, needs_ids=True)
-        walk: Walk = Walk(lattice)
+        segmenter: Segmenter = Segmenter(lattice)
         with cython.nogil:
-            self.explore(walk, self.max_expand)
-        return tidy(walk.result), walk.problem.decode()
+            self.explore(segmenter, self.max_expand)
+        return tidy(segmenter.result), segmenter.problem.decode()
 
     @cython.cfunc
     @cython.nogil
@@ -72,9 +72,9 @@ class WordAligner(Aligner):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def word_length(self, walk: Walk, here: Position) -> cython.int:
+    def word_length(self, segmenter: Segmenter, here: Position) -> cython.int:
         """The frames of the first word or silence; more than there are if it is unfinished."""
-        ids, count = walk.ids_of(here), here.ids.count
+        ids, count = segmenter.ids_of(here), here.ids.count
         place = self.place(ids[0])
         if place == INTERNAL or place == END:
             with cython.gil:
@@ -92,38 +92,38 @@ class WordAligner(Aligner):
                 return count + 1
             place = self.place(ids[length])
             if place != INTERNAL and place != END:
-                walk.report(b"a word holds a phone that is not word-internal")
+                segmenter.report(b"a word holds a phone that is not word-internal")
             length += self.model.phone_length(ids + length, count - length, self.reorder)
         return length
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def visit(self, walk: Walk, number: cython.int) -> cython.int:
-        here: Position = walk.positions[number]
-        length: cython.int = self.word_length(walk, here) if here.ids.count else 1
+    def visit(self, segmenter: Segmenter, number: cython.int) -> cython.int:
+        here: Position = segmenter.positions[number]
+        length: cython.int = self.word_length(segmenter, here) if here.ids.count else 1
         # A word is known to be over only once the next has begun.
         if length < here.ids.count:
-            if self.places[walk.ids_of(here)[0]] == NONWORD:
-                return walk.cut(number, self.silence_label, length, 0, 0)
-            return walk.cut(number, walk.first_word(here), length, 1, 0)
-        if here.state != walk.end_state:
-            return walk.advance(number, False)
-        return self.cut_last(walk, number, length == here.ids.count)
+            if self.places[segmenter.ids_of(here)[0]] == NONWORD:
+                return segmenter.cut(number, self.silence_label, length, 0, 0)
+            return segmenter.cut(number, segmenter.first_word(here), length, 1, 0)
+        if here.state != segmenter.end_state:
+            return segmenter.advance(number, False)
+        return self.cut_last(segmenter, number, length == here.ids.count)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def cut_last(self, walk: Walk, number: cython.int, whole: cython.bint) -> cython.int:
+    def cut_last(self, segmenter: Segmenter, number: cython.int, whole: cython.bint) -> cython.int:
         """Write whatever is left at the end of a path."""
-        here: Position = walk.positions[number]
+        here: Position = segmenter.positions[number]
         if here.ids.count == 0:
-            walk.report(b"words at the end of a path have no frames, and are dropped")
-            return walk.cut(number, 0, 0, here.words.count, 0)
-        silent: cython.bint = self.places[walk.ids_of(here)[0]] == NONWORD
+            segmenter.report(b"words at the end of a path have no frames, and are dropped")
+            return segmenter.cut(number, 0, 0, here.words.count, 0)
+        silent: cython.bint = self.places[segmenter.ids_of(here)[0]] == NONWORD
         if not whole or (silent and here.words.count):
-            walk.report(b"a path ends in mid-word or mid-silence; was the decode cut off?")
+            segmenter.report(b"a path ends in mid-word or mid-silence; was the decode cut off?")
         if here.words.count:
-            return walk.cut(number, walk.first_word(here), here.ids.count, 1, 0)
+            return segmenter.cut(number, segmenter.first_word(here), here.ids.count, 1, 0)
         label = self.silence_label if silent else self.partial_word_label
-        return walk.cut(number, label, here.ids.count, 0, 0)
+        return segmenter.cut(number, label, here.ids.count, 0, 0)

@@ -3,7 +3,7 @@ from libcpp.vector cimport vector
 
 from kaldi_py.lattice.lattice cimport Arc, Lattice
 
-cdef struct Link:
+cdef struct IdLink:
     int previous
     int ids_start
     int ids_count
@@ -21,7 +21,7 @@ cdef class Subsets:
     cdef float delta
     cdef vector[Member] members
     cdef vector[int] first_member
-    cdef vector[Link] links
+    cdef vector[IdLink] links
     cdef int kept_links
     cdef vector[unsigned int] hashes
     cdef vector[int] slots

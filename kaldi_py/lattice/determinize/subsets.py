@@ -8,7 +8,7 @@ which points at one input arc's ids and back at the link before.
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.determinize.subsets import Link, Member
+from cython.cimports.kaldi_py.lattice.determinize.subsets import IdLink, Member
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.weights import is_cheaper
 from cython.cimports.kaldi_py.native.matching import (
@@ -64,7 +64,7 @@ class Subsets:
     def size_in_bytes(self) -> cython.size_t:
         return (
             self.members.size() * cython.sizeof(Member)
-            + self.links.size() * cython.sizeof(Link)
+            + self.links.size() * cython.sizeof(IdLink)
             + (2 * self.hashes.size() + self.slots.size()) * cython.sizeof(cython.int)
         )
 
@@ -77,7 +77,7 @@ class Subsets:
         member.graph += arc.graph
         member.acoustic += arc.acoustic
         if arc.ids_count:
-            self.links.push_back(Link(member.link, arc.ids_start, arc.ids_count))
+            self.links.push_back(IdLink(member.link, arc.ids_start, arc.ids_count))
             member.link = self.links.size() - 1
             member.length += arc.ids_count
         return 0
@@ -94,7 +94,7 @@ class Subsets:
         left: cython.int = member.length
         index: cython.int = member.link
         while left:
-            link: Link = self.links[index]
+            link: IdLink = self.links[index]
             count: cython.int = min(left, link.ids_count)
             left -= count
             memcpy(first + left, self.ids + link.ids_start + link.ids_count - count, 4 * count)
@@ -243,7 +243,7 @@ class Subsets:
                 place = self.links[place].previous
         for place in range(base, cython.cast(cython.int, self.links.size())):
             if new_place[place] == 0:
-                link: Link = self.links[place]
+                link: IdLink = self.links[place]
                 if link.previous >= base:
                     link.previous = new_place[link.previous]
                 self.links[self.kept_links] = link
