@@ -254,10 +254,10 @@ class Lattice:
         """
         from kaldi_py.transcription.timing import read_aligner
 
-        core, problem = load(read_aligner, model, boundaries).align(self._core.copy())
-        if problem and "cut off" not in problem:
-            raise KaldiPyError(f"the words cannot be aligned: {problem}")
-        return self._wrap(core, self._symbols, aligned=True)
+        result = load(read_aligner, model, boundaries).align(self._core.copy())
+        if not result.has_times and self._core.start >= 0:
+            raise KaldiPyError(f"the words cannot be aligned: {result.reason}")
+        return self._wrap(result.lattice, self._symbols, aligned=True)
 
     def rescore(self, rescorer: Rescorer) -> Lattice:
         """With the old language model's costs replaced by the new one's."""

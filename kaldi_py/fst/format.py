@@ -5,7 +5,6 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.fst.fst import Fst, FstArc
 from cython.cimports.kaldi_py.fst.header import FstHeader, read_fst_header, write_fst_header
-from cython.cimports.kaldi_py.native.numbers import format_float, format_ints
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.math import INFINITY
@@ -128,16 +127,13 @@ def load_fst(rxfilename: str) -> Fst:
 def _write_line(
     sink: Sink, numbers: cython.p_int, count: cython.int, cost: cython.float
 ) -> cython.int:
-    sink.reserve(96)
-    out = format_ints(sink.data + sink.size, numbers, count, ord("\t"))
+    sink.put_ints(numbers, count, ord("\t"))
     if cost == INFINITY:
-        memcpy(out, b"Infinity", 8)
-        out += 8
-    else:
-        out = format_float(out, cost, 6) if cost else out - 1
-    out[0] = ord("\n")
-    sink.size = out + 1 - sink.data
-    return 0
+        sink.put_text(b"\tInfinity")
+    elif cost:
+        sink.put_char(ord("\t"))
+        sink.put_float(cost, 6)
+    return sink.put_char(ord("\n"))
 
 
 @cython.cfunc

@@ -7,7 +7,7 @@ from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.times import state_times
 from cython.cimports.kaldi_py.lattice.transform.prune import prune
-from cython.cimports.kaldi_py.native.numbers import format_float, format_int, is_space
+from cython.cimports.kaldi_py.native.numbers import is_space
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libcpp.vector import vector
 
@@ -33,9 +33,7 @@ def _write_string(sink: Sink, text: cython.p_const_char, length: cython.int) -> 
 def _write_int(sink: Sink, name: cython.p_const_char, value: cython.int) -> cython.int:
     """`name` has three bytes, of which the first ends the previous field or line."""
     sink.append(name, 3)
-    sink.reserve(32)
-    sink.size = format_int(sink.data + sink.size, value) - sink.data
-    return 0
+    return sink.put_int(value)
 
 
 @cython.cfunc
@@ -43,9 +41,7 @@ def _write_int(sink: Sink, name: cython.p_const_char, value: cython.int) -> cyth
 @cython.exceptval(-1, check=False)
 def _write_float(sink: Sink, name: cython.p_const_char, value: cython.float) -> cython.int:
     sink.append(name, 3)
-    sink.reserve(32)
-    sink.size = format_float(sink.data + sink.size, value, 7) - sink.data
-    return 0
+    return sink.put_float(value, 7)
 
 
 @cython.cfunc

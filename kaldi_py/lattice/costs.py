@@ -14,10 +14,10 @@ from cython.cimports.libcpp.vector import vector
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _cost(arc: Arc) -> cython.double:
+def arc_cost(arc: Arc) -> cython.double:
+    """Return an arc's or a final weight's two costs, added in float64."""
     return cython.cast(cython.double, arc.graph) + arc.acoustic
 
 
@@ -45,7 +45,7 @@ def forward_costs(
     for state in range(lattice.start, lattice.num_states):
         for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
             target = lattice.arcs[index].target
-            cost = reach[state] + _cost(lattice.arcs[index])
+            cost = reach[state] + arc_cost(lattice.arcs[index])
             reach[target] = add_costs(reach[target], cost) if log_sum else min(reach[target], cost)
     return 0
 
@@ -60,9 +60,9 @@ def backward_costs(
     costs.resize(lattice.num_states)
     rest = costs.data()
     for state in range(lattice.num_states - 1, -1, -1):
-        total = _cost(lattice.finals[state])
+        total = arc_cost(lattice.finals[state])
         for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
-            cost = _cost(lattice.arcs[index]) + rest[lattice.arcs[index].target]
+            cost = arc_cost(lattice.arcs[index]) + rest[lattice.arcs[index].target]
             total = add_costs(total, cost) if log_sum else min(total, cost)
         rest[state] = total
     return 0

@@ -1,13 +1,36 @@
-"""Renumbering states: topological order, and dropping those on no complete path."""
+"""A lattice's topology: incoming arcs, topological order, and states on no complete path."""
 
 from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
+from cython.cimports.kaldi_py.lattice.order import EnteringArc, IncomingArcs
 from cython.cimports.libcpp.algorithm import reverse
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def list_incoming(lattice: Lattice, incoming: cython.pointer[IncomingArcs]) -> cython.int:
+    """Group all arcs by their target states, each state's in the order of their indices."""
+    incoming.first.assign(lattice.num_states + 2, 0)
+    incoming.arcs.resize(lattice.arcs.size())
+    first = incoming.first.data()
+    for arc in lattice.arcs:
+        first[arc.target + 2] += 1
+    for state in range(lattice.num_states):
+        first[state + 2] += first[state + 1]
+    # Each state's entry starts one place up, and moves to its own as the state before is filled.
+    for state in range(lattice.num_states):
+        for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+            free = first + lattice.arcs[index].target + 1
+            incoming.arcs[free[0]] = EnteringArc(state, index)
+            free[0] += 1
+    incoming.first.pop_back()
+    return 0
 
 
 @cython.cfunc
@@ -132,10 +155,8 @@ def connect(lattice: Lattice) -> cython.int:
     reached, useful = vector[cython.char](), vector[cython.char]()
     reached.assign(lattice.num_states, False)
     useful.assign(lattice.num_states, False)
-    first_in, next_in, source = vector[cython.int](), vector[cython.int](), vector[cython.int]()
-    first_in.assign(lattice.num_states, -1)
-    next_in.resize(lattice.arcs.size())
-    source.resize(lattice.arcs.size())
+    incoming = cython.declare(IncomingArcs)
+    list_incoming(lattice, cython.address(incoming))
     stack = vector[cython.int]()
     if lattice.start >= 0:
         reached[lattice.start] = True
@@ -145,8 +166,6 @@ def connect(lattice: Lattice) -> cython.int:
         stack.pop_back()
         for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
             target = lattice.arcs[index].target
-            source[index], next_in[index] = state, first_in[target]
-            first_in[target] = index
             if not reached[target]:
                 reached[target] = True
                 stack.push_back(target)
@@ -155,13 +174,13 @@ def connect(lattice: Lattice) -> cython.int:
             useful[state] = True
             stack.push_back(state)
     while not stack.empty():
-        index = first_in[stack.back()]
+        state = stack.back()
         stack.pop_back()
-        while index >= 0:
-            if not useful[source[index]]:
-                useful[source[index]] = True
-                stack.push_back(source[index])
-            index = next_in[index]
+        for place in range(incoming.first[state], incoming.first[state + 1]):
+            source = incoming.arcs[place].source
+            if reached[source] and not useful[source]:
+                useful[source] = True
+                stack.push_back(source)
     for state in range(lattice.num_states):
         if useful[state]:
             stack.push_back(state)

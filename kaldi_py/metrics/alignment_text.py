@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.metrics.alignment import Alignment, Pairing, WordPair
-from cython.cimports.kaldi_py.native.numbers import format_ints
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.text.vocabulary import Vocabulary
 from cython.cimports.libc.string import memcpy, memset
@@ -109,8 +108,7 @@ def per_utterance_table(alignment: Alignment, gap: bytes, in_characters: cython.
         _write_key(sink, alignment, index, b" #csid ")
         tally[1], tally[2], tally[3] = pairing.substitutions, pairing.insertions, pairing.deletions
         tally[0] = pairing.num_steps - tally[1] - tally[2] - tally[3]
-        sink.reserve(64)
-        sink.size = format_ints(sink.data + sink.size, tally, 4, ord(" ")) - 1 - sink.data
+        sink.put_ints(tally, 4, ord(" "))
         sink.append(b"\n", 1)
     return sink.take()
 

@@ -1,32 +1,20 @@
-"""Numbers to and from text, equal to the C library's results and several times faster.
+"""Parses numbers, with the C library's results and several times its speed, in any locale.
 
-A formatter returns the end of what it wrote and needs 16 bytes of room per number. A parser
-returns the end of what it read, or NULL; its text must end in a byte that is no part of a number.
+A parser returns the end of what it read, or NULL. Its text must end in a byte that is no part of
+a number. `Sink` does the formatting.
 """
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.libc.math import fabs, nearbyint, signbit
+from cython.cimports.kaldi_py.native.c_locale import LC_ALL_MASK, locale_t, newlocale, uselocale
 from cython.cimports.libc.stdio import snprintf
 from cython.cimports.libc.stdlib import strtod
 from cython.cimports.libc.string import memcpy
 
 POWERS_OF_TEN = cython.declare(cython.double[16])
 POWERS_OF_TEN[:] = [float(10**exponent) for exponent in range(16)]
-# The digits of 0..9999, right-aligned and zero-filled, as they lie in memory.
-FOUR_DIGITS = cython.declare(cython.uint[10000])
-
-
-@cython.cfunc
-def _tabulate_digits() -> cython.void:
-    number: cython.uint
-    for number in range(10000):
-        high = number // 1000 | (number // 100 % 10) << 8
-        FOUR_DIGITS[number] = 0x30303030 | high | (number // 10 % 10) << 16 | (number % 10) << 24
-
-
-_tabulate_digits()
+C_LOCALE = cython.declare(locale_t, newlocale(LC_ALL_MASK, b"C", cython.NULL))
 
 
 @cython.cfunc
@@ -46,74 +34,20 @@ def skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _format_small(out: cython.p_char, value: cython.uint) -> cython.p_char:
-    """For values under 10000. There is no branch on the length, which is hard to predict."""
-    length: cython.int = 1 + (value > 9) + (value > 99) + (value > 999)
-    digits: cython.uint = FOUR_DIGITS[value] >> (32 - 8 * length)
-    memcpy(out, cython.address(digits), 4)
-    return out + length
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def format_int(out: cython.p_char, value: cython.longlong) -> cython.p_char:
-    if value < 0:
-        out[0] = ord("-")
-        return format_int(out + 1, -value)
-    if value < 10000:
-        return _format_small(out, value)
-    out = format_int(out, value // 10000)
-    memcpy(out, cython.address(FOUR_DIGITS[value % 10000]), 4)
-    return out + 4
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def format_ints(
-    out: cython.p_char, values: cython.p_const_int, count: cython.Py_ssize_t, separator: cython.char
-) -> cython.p_char:
-    """Each value is followed by the separator."""
-    for index in range(count):
-        value: cython.int = values[index]
-        out = _format_small(out, value) if 0 <= value < 10000 else format_int(out, value)
-        out[0] = separator
-        out += 1
-    return out
-
-
-@cython.cfunc
-@cython.nogil
-@cython.exceptval(check=False)
-def format_float(out: cython.p_char, value: cython.float, digits: cython.int) -> cython.p_char:
-    """C's `%g` with at most 7 significant digits."""
-    size: cython.double = fabs(value)
-    if size != 0 and not 0.001 <= size < POWERS_OF_TEN[digits] - 1:
-        return out + snprintf(out, 16, "%.*g", digits, cython.cast(cython.double, value))
-    if signbit(value):
-        out[0] = ord("-")
-        out += 1
-    if size == 0:
-        return _format_small(out, 0)
-    # A float32 times a power of ten this small is exact in float64, so it rounds only once.
-    decimals: cython.int = 0
-    while size * POWERS_OF_TEN[decimals] < POWERS_OF_TEN[digits - 1]:
-        decimals += 1
-    scaled = cython.cast(cython.uint, nearbyint(size * POWERS_OF_TEN[decimals]))
-    unit = cython.cast(cython.uint, POWERS_OF_TEN[decimals])
-    out = format_int(out, scaled // unit)
-    if scaled % unit:
-        # Adding the unit keeps the fraction's leading zeros; the point then replaces its 1.
-        point = out
-        out = format_int(out, unit + scaled % unit)
-        point[0] = ord(".")
-        while (out - 1)[0] == ord("0"):
-            out -= 1
-    return out
+def print_double(
+    out: cython.p_char,
+    room: cython.int,
+    layout: cython.p_const_char,
+    precision: cython.int,
+    value: cython.double,
+) -> cython.int:
+    """Call `snprintf` with a `layout` such as `%.*g`, writing a decimal point in any locale."""
+    outer = uselocale(C_LOCALE)
+    length: cython.int = snprintf(out, room, layout, precision, value)
+    uselocale(outer)
+    return length
 
 
 @cython.cfunc
@@ -203,7 +137,9 @@ def parse_double(text: cython.p_const_char, value: cython.p_double) -> cython.p_
     if is_space(text[0]):
         return cython.NULL
     end: cython.p_char = cython.NULL
+    outer = uselocale(C_LOCALE)
     value[0] = strtod(text, cython.address(end))
+    uselocale(outer)
     return end if end != text else cython.NULL
 
 

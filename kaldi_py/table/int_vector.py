@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.native.numbers import format_ints, is_space, parse_int
+from cython.cimports.kaldi_py.native.numbers import is_space, parse_int
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.string import memcpy
@@ -68,23 +68,21 @@ def read_int_vector(source: Source) -> IntVector:
     return result
 
 
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _write_binary(sink: Sink, numbers: IntVector, count: cython.int) -> cython.int:
+    sink.append(b"\0B", 2)
+    sink.put_fields(cython.address(count), 1)
+    return sink.put_fields(numbers.values.data(), numbers.values.size())
+
+
 def write_int_vector(sink: Sink, numbers: IntVector, binary: cython.bint) -> None:
     count: cython.int = numbers.values.size()
-    sink.reserve(12 * cython.cast(cython.Py_ssize_t, count) + 16)
-    out = sink.data + sink.size
     if binary:
-        memcpy(out, b"\0B\4", 3)
-        memcpy(out + 3, cython.address(count), 4)
-        out += 7
-        for index in range(count):
-            out[0] = 4
-            memcpy(out + 1, numbers.values.data() + index, 4)
-            out += 5
+        _write_binary(sink, numbers, count)
     else:
-        out = format_ints(out, numbers.values.data(), count, ord(" "))
-        out[0] = ord("\n")
-        out += 1
-    sink.size = out - sink.data
+        sink.put_ints(numbers.values.data(), count, ord(" "))
+        sink.put_text(b" \n" if count else b"\n")
 
 
 def write_int(sink: Sink, value: int, binary: bool) -> None:
@@ -92,19 +90,12 @@ def write_int(sink: Sink, value: int, binary: bool) -> None:
 
 
 def write_int_pairs(sink: Sink, numbers: IntVector, binary: cython.bint) -> None:
-    """The numbers two by two, as Kaldi's vector of pairs."""
+    """Write the numbers two by two, as Kaldi's vector of pairs."""
     count: cython.int = numbers.values.size() // 2
     if binary:
-        header = sink.size
-        write_int_vector(sink, numbers, True)
-        memcpy(sink.data + header + 3, cython.address(count), 4)
+        _write_binary(sink, numbers, count)
         return
-    sink.reserve(26 * cython.cast(cython.Py_ssize_t, count) + 16)
-    out = sink.data + sink.size
     for index in range(count):
-        if index:
-            memcpy(out, b"; ", 2)
-            out += 2
-        out = format_ints(out, numbers.values.data() + 2 * index, 2, ord(" "))
-    out[0] = ord("\n")
-    sink.size = out + 1 - sink.data
+        sink.put_ints(numbers.values.data() + 2 * index, 2, ord(" "))
+        sink.put_text(b" ; " if index + 1 < count else b" ")
+    sink.put_char(ord("\n"))

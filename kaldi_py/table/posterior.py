@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.native.numbers import format_float, format_int
 from cython.cimports.kaldi_py.native.sink import Sink
-from cython.cimports.libc.string import memcpy
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,52 +26,40 @@ class Posterior:
 
 
 @cython.cfunc
-@cython.inline
-@cython.exceptval(check=False)
-def _put_binary(out: cython.p_char, four_bytes: cython.p_void) -> cython.p_char:
-    out[0] = 4
-    memcpy(out + 1, four_bytes, 4)
-    return out + 5
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _format_binary(out: cython.p_char, posterior: Posterior) -> cython.p_char:
-    memcpy(out, b"\0B", 2)
+@cython.exceptval(-1, check=False)
+def _write_binary(sink: Sink, posterior: Posterior) -> cython.int:
+    sink.append(b"\0B", 2)
     count: cython.int = posterior.ends.size()
-    out = _put_binary(out + 2, cython.address(count))
+    sink.put_fields(cython.address(count), 1)
     first: cython.int = 0
     for end in posterior.ends:
         count = end - first
-        out = _put_binary(out, cython.address(count))
+        sink.put_fields(cython.address(count), 1)
         for index in range(first, end):
-            out = _put_binary(out, posterior.ids.data() + index)
-            out = _put_binary(out, posterior.weights.data() + index)
+            sink.put_fields(posterior.ids.data() + index, 1)
+            sink.put_fields(posterior.weights.data() + index, 1)
         first = end
-    return out
+    return 0
 
 
 @cython.cfunc
-@cython.exceptval(check=False)
-def _format_text(out: cython.p_char, posterior: Posterior) -> cython.p_char:
+@cython.exceptval(-1, check=False)
+def _write_text(sink: Sink, posterior: Posterior) -> cython.int:
     first: cython.int = 0
     for end in posterior.ends:
-        out[0] = ord("[")
-        out += 1
+        sink.put_text(b"[ ")
         for index in range(first, end):
-            out[0] = ord(" ")
-            out = format_int(out + 1, posterior.ids[index])
-            out[0] = ord(" ")
-            out = format_float(out + 1, posterior.weights[index], 7)
-        memcpy(out, b" ] ", 3)
-        out += 3
+            sink.put_int(posterior.ids[index])
+            sink.put_char(ord(" "))
+            sink.put_float(posterior.weights[index], 7)
+            sink.put_char(ord(" "))
+        sink.put_text(b"] ")
         first = end
-    out[0] = ord("\n")
-    return out + 1
+    return sink.put_char(ord("\n"))
 
 
 def write_posterior(sink: Sink, posterior: Posterior, binary: cython.bint) -> None:
-    sink.reserve(5 * posterior.ends.size() + 34 * posterior.ids.size() + 16)
-    out = sink.data + sink.size
-    out = _format_binary(out, posterior) if binary else _format_text(out, posterior)
-    sink.size = out - sink.data
+    if binary:
+        _write_binary(sink, posterior)
+    else:
+        _write_text(sink, posterior)

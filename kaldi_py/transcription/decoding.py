@@ -117,17 +117,17 @@ class Decoder:
             return [], "the words were not aligned"
         if not ids:
             return [], ""
-        aligned, problem = self._aligner.align(searched)
-        # An utterance that stops in mid-word is common, and leaves the words before it in place.
-        if problem and "cut off" not in problem:
-            return [], problem
+        result = self._aligner.align(searched)
+        if not result.has_times:
+            return [], result.reason
+        aligned = result.lattice
         if self._plan.mbr_beam is None:
             aligned = best_path(aligned)  # A lexicon may allow several ways to cut one path.
         network = confusion_network(aligned, ids, refine=False)
         network.check_times()
         timed = network.timed_words()
         if not all(posterior for _, _, _, posterior, _ in timed):
-            return [], problem or "the word alignment lacks one of the words"
+            return [], result.reason or "the word alignment lacks one of the words"
         shift = self._frame_shift
         return [(round(word[1] * shift, 3), round(word[2] * shift, 3)) for word in timed], ""
 

@@ -61,14 +61,16 @@ def _converted(arguments: argparse.Namespace, words: str) -> Iterator[tuple[str,
     weights = given.chosen_weights(arguments.lattices, arguments)
 
     def convert(key: str, lattice: Lattice) -> tuple[bytes, str] | None:
-        aligned, problem = aligner.align(lattice) if aligner else (lattice, "")
-        timed = not problem or ("cut off" in problem and aligned.start >= 0)
-        chosen, shift = (aligned, frame_shift) if timed else (lattice, 0)
+        chosen, shift, problem = lattice, frame_shift, ""
+        if aligner and (result := aligner.align(lattice)).has_times:
+            chosen = result.lattice
+        elif aligner:
+            shift, problem = 0, result.reason
         text = format_slf(chosen, symbols, key, shift, *weights)
         if text and arguments.output != "-":
             deflater = new_deflater()
             text = deflater.compress(text) + deflater.flush()
-        return (text, "" if timed else problem) if text else None
+        return (text, problem) if text else None
 
     done = untimed = 0
     for key, (text, problem) in given.map_named(arguments.lattices, convert):

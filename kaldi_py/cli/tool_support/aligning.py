@@ -29,7 +29,8 @@ def align_table(
     """Returns the exit status. With `pass_failures`, an empty result gives way to its input."""
 
     def align(lattice: Lattice) -> tuple[Lattice, Lattice, str]:
-        return (lattice, *aligner.align(lattice))
+        result = aligner.align(lattice)
+        return lattice, result.lattice, result.reason
 
     results = map_lattices(rspecifier, align, threaded=True)
     done = failed = 0
@@ -47,7 +48,6 @@ def align_table(
             elif aligned.start < 0 and pass_failures and original.num_states:
                 outcome = "it unaligned"
                 writer.write(key, original)
-            cause = problem or "it has no complete path"
-            log.warn(f"Lattice {key} did not align: {cause} (writing {outcome})")
+            log.warn(f"Lattice {key} did not align: {problem} (writing {outcome})")
     log.info(f"Successfully aligned {done} lattices; {failed} had errors.")
     return 0 if done > failed else 1

@@ -3,6 +3,7 @@ from libcpp.vector cimport vector
 
 from kaldi_py.lang.transitions cimport TransitionModel
 from kaldi_py.lattice.lattice cimport Arc, Lattice
+from kaldi_py.native.hash_tables cimport HashIndex
 from kaldi_py.native.spans cimport Span
 
 # Labels that end as 0, for arcs that must outlast the removal of epsilons.
@@ -16,9 +17,15 @@ cdef struct Position:
     Span words
     int changes
 
-cdef struct Slot:
-    unsigned int hash
-    int number
+# The kinds of flaw, in the order of aligner._FLAWS.
+cdef enum:
+    ENDS_IN_PHONE
+    ENDS_IN_WORD
+    NO_WHOLE_LAST_WORD
+    WORDS_WITHOUT_FRAMES
+    MISPLACED_PHONE
+    NOT_IN_LEXICON
+    TOO_LARGE
 
 @cython.final
 cdef class Segmenter:
@@ -26,18 +33,17 @@ cdef class Segmenter:
     cdef Lattice result
     cdef int end_state
     cdef bint keep_words
-    cdef const char* problem
+    cdef int flaws
     cdef vector[Position] positions
     cdef vector[int] words
-    cdef vector[Slot] slots
+    cdef HashIndex index
     cdef vector[int] unvisited
     cdef vector[int] stuck
 
-    cdef int report(self, const char* problem) noexcept nogil
+    cdef int report(self, int flaw) noexcept nogil
     cdef const int* ids_of(self, Position position) noexcept nogil
     cdef int first_word(self, Position position) noexcept nogil
     cdef bint same(self, Position first, Position second) noexcept nogil
-    cdef int grow(self) except -1 nogil
     cdef int number(self, Position position) except -1 nogil
     cdef int cut(self, int source, int label, int num_ids, int num_words, int changes) except -1 nogil
     cdef int follow(self, int source, Arc arc, bint track_changes) except -1 nogil

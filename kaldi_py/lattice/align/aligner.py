@@ -14,24 +14,34 @@ from cython.cimports.kaldi_py.lattice.align.aligner import (
     NEW_WORD,
     PARTIAL_WORD,
     SILENCE,
+    TOO_LARGE,
     Position,
-    Slot,
 )
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.order import depth_first, require_sorted
 from cython.cimports.kaldi_py.lattice.transform.epsilons import remove_epsilons
+from cython.cimports.kaldi_py.native.hash_tables import HashIndex
 from cython.cimports.kaldi_py.native.matching import hash_ids, mix
 from cython.cimports.kaldi_py.native.spans import Span, extend
 from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.align import result as results
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
-# Positions can multiply without end, so a segmenter may have this much more than 20 times its input.
+_FLAWS = (
+    results.ENDS_IN_PHONE,
+    results.ENDS_IN_WORD,
+    results.NO_WHOLE_LAST_WORD,
+    results.WORDS_WITHOUT_FRAMES,
+    results.MISPLACED_PHONE,
+    results.NOT_IN_LEXICON,
+    results.TOO_LARGE,
+)
+
+# Positions can multiply without end, so a result may have this much more than 20 times its input.
 _SPARE_STATES = cython.declare(cython.size_t, 5_000_000)
 _SPARE_IDS = cython.declare(cython.size_t, 100_000_000)
 # Hashing only the two ends of a long sequence keeps the time linear in a recording's length.
@@ -72,25 +82,29 @@ class Segmenter:
 
     if TYPE_CHECKING:
         end_state: int
-        problem: Any
-        positions: Any
-        words: Any
-        slots: Any
-        unvisited: Any
-        stuck: Any
+        flaws: int
+        positions: vector[Position]
+        words: vector[int]
+        index: HashIndex
+        unvisited: vector[int]
+        stuck: vector[int]
 
     def __init__(self, lattice: Lattice, keep_words: bool = True) -> None:
         self.lattice, self.result = lattice, Lattice()
         self.keep_words = keep_words
-        self.problem = b""
+        self.index = HashIndex()
+
+    def outcome(self) -> results.AlignedLattice:
+        """Return the result, which must be finished and sorted, with the flaws reported."""
+        flaws = [flaw for kind, flaw in enumerate(_FLAWS) if self.flaws >> kind & 1]
+        return results.AlignedLattice(self.result, flaws)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def report(self, problem: cython.p_const_char) -> cython.int:
-        """Note a flaw that still leaves a result. The first one is kept."""
-        if not self.problem[0]:
-            self.problem = problem
+    def report(self, flaw: cython.int) -> cython.int:
+        """Note a flaw that still leaves a result."""
+        self.flaws |= 1 << flaw
         return 0
 
     @cython.cfunc
@@ -125,36 +139,16 @@ class Segmenter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def grow(self) -> cython.int:
-        old = vector[Slot]()
-        old.swap(self.slots)
-        self.slots.assign(max(4 * old.size(), 256), Slot(0, -1))
-        mask: cython.uint = self.slots.size() - 1
-        for slot in old:
-            if slot.number >= 0:
-                place: cython.uint = slot.hash & mask
-                while self.slots[place].number >= 0:
-                    place = (place + 1) & mask
-                self.slots[place] = slot
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
     def number(self, position: Position) -> cython.int:
         """A position's state in the result. A new one is put up for a visit."""
-        if 2 * self.positions.size() >= self.slots.size():
-            self.grow()
-        seed = _mix(position.state, self.words.data() + position.words.start, position.words.count)
-        code: cython.uint = _mix(seed, self.ids_of(position), position.ids.count) >> 32
-        mask: cython.uint = self.slots.size() - 1
-        place: cython.uint = code & mask
-        while self.slots[place].number >= 0:
-            slot = self.slots[place]
-            if slot.hash == code and self.same(self.positions[slot.number], position):
-                return slot.number
-            place = (place + 1) & mask
-        self.slots[place] = Slot(code, self.result.num_states)
+        code = _mix(position.state, self.words.data() + position.words.start, position.words.count)
+        code = _mix(code, self.ids_of(position), position.ids.count)
+        known = self.index.first(code)
+        while known >= 0:
+            if self.same(self.positions[known], position):
+                return known
+            known = self.index.following(known)
+        self.index.add(code)
         self.positions.push_back(position)
         self.unvisited.push_back(self.result.num_states)
         return self.result.add_state()
@@ -231,12 +225,8 @@ class LatticeAligner:
     def __init__(self, model: TransitionModel, reorder: bool) -> None:
         self.model, self.reorder = model, reorder
 
-    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
-        """A new, sorted lattice and what went wrong, if anything did.
-
-        A decode that was cut off in mid-word still gives a lattice; other problems may leave it
-        empty. A model that does not match is an error.
-        """
+    def align(self, lattice: Lattice) -> results.AlignedLattice:
+        """Cut a lattice into new arcs. A model that does not match is an error, not a flaw."""
         raise NotImplementedError
 
     @cython.cfunc
@@ -263,7 +253,7 @@ class LatticeAligner:
         )
         while not segmenter.unvisited.empty():
             if max_expand > 0 and segmenter.result.num_states - 1000 > growth:
-                segmenter.report(b"it grew past the limit of --max-expand")
+                segmenter.report(TOO_LARGE)
                 return False
             if max_expand <= 0 and _is_overgrown(segmenter):
                 with cython.gil:

@@ -14,6 +14,8 @@ from cython.cimports.kaldi_py.lattice.align.aligner import (
     NEW_FRONT,
     NEW_PHONE,
     NEW_WORD,
+    NO_WHOLE_LAST_WORD,
+    NOT_IN_LEXICON,
     SILENCE,
     LatticeAligner,
     Position,
@@ -25,6 +27,7 @@ from cython.cimports.kaldi_py.lattice.lattice import Lattice, make_arc
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.align.aligner import check_alignable
+from kaldi_py.lattice.align.result import AlignedLattice
 
 
 @cython.cclass
@@ -43,18 +46,19 @@ class LexiconAligner(LatticeAligner):
         self.partial_word_label = partial_word_label or SILENCE
         self.max_expand = max_expand
 
-    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+    def align(self, lattice: Lattice) -> AlignedLattice:
         check_alignable(self.model, lattice, needs_ids=True)
-        segmenter: Segmenter = self.phones.segment(lattice)
-        problem = segmenter.problem.decode()
-        segmenter = Segmenter(segmenter.result)
+        by_phones: Segmenter = self.phones.segment(lattice)
+        segmenter: Segmenter = Segmenter(by_phones.result)
+        segmenter.flaws = by_phones.flaws
         with cython.nogil:
             segmenter.lattice.finish()
             if self.explore(segmenter, self.max_expand):
                 self.cut_unfinished(segmenter)
             else:
                 segmenter.result.clear()
-        return tidy(segmenter.result), problem or segmenter.problem.decode()
+        tidy(segmenter.result)
+        return segmenter.outcome()
 
     @cython.cfunc
     @cython.nogil
@@ -130,11 +134,9 @@ class LexiconAligner(LatticeAligner):
             if segmenter.result.is_final(state):
                 return 0
         if segmenter.stuck.empty() and segmenter.result.num_states:
-            segmenter.report(
-                b"no path fits the lexicon; is it the one that the graph was made with?"
-            )
+            segmenter.report(NOT_IN_LEXICON)
         for number in segmenter.stuck:
-            segmenter.report(b"no path ends with a whole word; was the decode cut off?")
+            segmenter.report(NO_WHOLE_LAST_WORD)
             here: Position = segmenter.positions[number]
             label: cython.int = segmenter.first_word(here) or self.partial_word_label
             end = segmenter.cut(number, label, here.ids.count, here.words.count, 0)

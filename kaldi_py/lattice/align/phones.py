@@ -4,11 +4,18 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
-from cython.cimports.kaldi_py.lattice.align.aligner import LatticeAligner, Position, Segmenter, tidy
+from cython.cimports.kaldi_py.lattice.align.aligner import (
+    ENDS_IN_PHONE,
+    LatticeAligner,
+    Position,
+    Segmenter,
+    tidy,
+)
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 
 from kaldi_py.lattice.align.aligner import check_alignable
+from kaldi_py.lattice.align.result import AlignedLattice
 
 
 @cython.cclass
@@ -28,7 +35,7 @@ class PhoneAligner(LatticeAligner):
         super().__init__(model, reorder)
         self.remove_epsilon, self.phone_labels = remove_epsilon, phone_labels
 
-    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+    def align(self, lattice: Lattice) -> AlignedLattice:
         check_alignable(self.model, lattice, needs_ids=self.phone_labels)
         segmenter = self.segment(lattice)
         if self.remove_epsilon:
@@ -37,7 +44,7 @@ class PhoneAligner(LatticeAligner):
             with cython.nogil:
                 segmenter.result.finish()
                 require_sorted(segmenter.result)
-        return segmenter.result, segmenter.problem.decode()
+        return segmenter.outcome()
 
     @cython.cfunc
     def segment(self, lattice: Lattice) -> Segmenter:
@@ -60,7 +67,7 @@ class PhoneAligner(LatticeAligner):
             if here.state != segmenter.end_state:
                 return segmenter.advance(number, False)
             if length > here.ids.count > 0:
-                segmenter.report(b"a path ends in mid-phone; was the decode cut off?")
+                segmenter.report(ENDS_IN_PHONE)
             length = here.ids.count
         label = (
             self.model.transitions[ids[0]].phone

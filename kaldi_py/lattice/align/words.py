@@ -5,8 +5,11 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.lattice.align.aligner import (
+    ENDS_IN_WORD,
+    MISPLACED_PHONE,
     PARTIAL_WORD,
     SILENCE,
+    WORDS_WITHOUT_FRAMES,
     LatticeAligner,
     Position,
     Segmenter,
@@ -24,6 +27,7 @@ from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.word_boundaries import PLACES
 from kaldi_py.lattice.align.aligner import check_alignable
+from kaldi_py.lattice.align.result import AlignedLattice
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,12 +56,13 @@ class WordAligner(LatticeAligner):
         self.partial_word_label = partial_word_label or PARTIAL_WORD
         self.max_expand = max_expand
 
-    def align(self, lattice: Lattice) -> tuple[Lattice, str]:
+    def align(self, lattice: Lattice) -> AlignedLattice:
         check_alignable(self.model, lattice, needs_ids=True)
         segmenter: Segmenter = Segmenter(lattice)
         with cython.nogil:
             self.explore(segmenter, self.max_expand)
-        return tidy(segmenter.result), segmenter.problem.decode()
+        tidy(segmenter.result)
+        return segmenter.outcome()
 
     @cython.cfunc
     @cython.nogil
@@ -92,7 +97,7 @@ class WordAligner(LatticeAligner):
                 return count + 1
             place = self.place(ids[length])
             if place != INTERNAL and place != END:
-                segmenter.report(b"a word holds a phone that is not word-internal")
+                segmenter.report(MISPLACED_PHONE)
             length += self.model.phone_length(ids + length, count - length, self.reorder)
         return length
 
@@ -118,11 +123,11 @@ class WordAligner(LatticeAligner):
         """Write whatever is left at the end of a path."""
         here: Position = segmenter.positions[number]
         if here.ids.count == 0:
-            segmenter.report(b"words at the end of a path have no frames, and are dropped")
+            segmenter.report(WORDS_WITHOUT_FRAMES)
             return segmenter.cut(number, 0, 0, here.words.count, 0)
         silent: cython.bint = self.places[segmenter.ids_of(here)[0]] == NONWORD
         if not whole or (silent and here.words.count):
-            segmenter.report(b"a path ends in mid-word or mid-silence; was the decode cut off?")
+            segmenter.report(ENDS_IN_WORD)
         if here.words.count:
             return segmenter.cut(number, segmenter.first_word(here), here.ids.count, 1, 0)
         label = self.silence_label if silent else self.partial_word_label

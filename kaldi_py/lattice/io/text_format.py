@@ -6,9 +6,6 @@ import cython
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.native.numbers import (
-    format_float,
-    format_int,
-    format_ints,
     parse_double,
     parse_int,
     parse_ints,
@@ -17,7 +14,7 @@ from cython.cimports.kaldi_py.native.numbers import (
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.math import INFINITY, NAN, isfinite
-from cython.cimports.libc.string import memcpy, strncmp
+from cython.cimports.libc.string import strncmp
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, printable
@@ -155,18 +152,13 @@ def read_text(source: Source, lattice: Lattice, keep_ids: cython.bint) -> cython
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(check=False)
-def _put_cost(out: cython.p_char, cost: cython.float) -> cython.p_char:
+@cython.exceptval(-1, check=False)
+def _put_cost(sink: Sink, cost: cython.float) -> cython.int:
     if isfinite(cost):
-        return format_float(out, cost, 6)
+        return sink.put_float(cost, 6)
     if cost == INFINITY:
-        memcpy(out, b"Infinity", 8)
-        return out + 8
-    if cost == -INFINITY:
-        memcpy(out, b"-Infinity", 9)
-    else:
-        memcpy(out, b"BadNumber", 9)
-    return out + 9
+        return sink.put_text(b"Infinity")
+    return sink.put_text(b"-Infinity" if cost == -INFINITY else b"BadNumber")
 
 
 @cython.cfunc
@@ -175,35 +167,28 @@ def _put_cost(out: cython.p_char, cost: cython.float) -> cython.p_char:
 def _write_line(
     sink: Sink, lattice: Lattice, state: cython.int, arc: Arc, words: SymbolTable
 ) -> cython.int:
-    sink.reserve(64)
-    out = format_int(sink.data + sink.size, state)
+    sink.put_int(state)
     if arc.target >= 0:
-        out[0] = ord("\t")
-        out = format_ints(out + 1, cython.address(arc.target), 1, ord("\t"))
+        sink.put_char(ord("\t"))
+        sink.put_int(arc.target)
+        sink.put_char(ord("\t"))
         if not lattice.compact:
-            label: cython.int = lattice.ids[arc.ids_start] if arc.ids_count else 0
-            out = format_ints(out, cython.address(label), 1, ord("\t"))
+            sink.put_int(lattice.ids[arc.ids_start] if arc.ids_count else 0)
+            sink.put_char(ord("\t"))
         if words is None:
-            out = format_int(out, arc.word)
-    sink.size = out - sink.data
-    if arc.target >= 0 and words is not None:
-        words.write_symbol(sink, arc.word)
+            sink.put_int(arc.word)
+        else:
+            words.write_symbol(sink, arc.word)
     num_ids: cython.Py_ssize_t = arc.ids_count if lattice.compact else 0
-    sink.reserve(64 + 12 * num_ids)
-    out = sink.data + sink.size
     if arc.graph != 0 or arc.acoustic != 0 or num_ids:
-        out[0] = ord("\t")
-        out = _put_cost(out + 1, arc.graph)
-        out[0] = ord(",")
-        out = _put_cost(out + 1, arc.acoustic)
+        sink.put_char(ord("\t"))
+        _put_cost(sink, arc.graph)
+        sink.put_char(ord(","))
+        _put_cost(sink, arc.acoustic)
         if lattice.compact:
-            out[0] = ord(",")
-            out += 1
-        if num_ids:
-            out = format_ints(out, lattice.ids.data() + arc.ids_start, num_ids, ord("_")) - 1
-    out[0] = ord("\n")
-    sink.size = out + 1 - sink.data
-    return 0
+            sink.put_char(ord(","))
+            sink.put_ints(lattice.ids.data() + arc.ids_start, num_ids, ord("_"))
+    return sink.put_char(ord("\n"))
 
 
 @cython.cfunc

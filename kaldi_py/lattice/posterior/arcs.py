@@ -9,7 +9,6 @@ from cython.cimports.kaldi_py.lattice.costs import backward_costs, forward_costs
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.times import state_times
-from cython.cimports.kaldi_py.native.numbers import format_float, format_ints
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libc.math import INFINITY, exp
 from cython.cimports.libcpp.vector import vector
@@ -55,13 +54,12 @@ def _arc_posteriors(
 
 @cython.cfunc
 @cython.nogil
-@cython.exceptval(check=False)
-def _format_list(
-    out: cython.p_char, values: cython.p_const_int, count: cython.int, separator: cython.char
-) -> cython.p_char:
-    """A field of its own."""
-    out[0] = ord("\t")
-    return format_ints(out + 1, values, count, separator) - (count > 0)
+@cython.exceptval(-1, check=False)
+def _put_field(
+    sink: Sink, values: cython.p_const_int, count: cython.int, separator: cython.char
+) -> cython.int:
+    sink.put_char(ord("\t"))
+    return sink.put_ints(values, count, separator)
 
 
 def arc_posterior_lines(
@@ -88,18 +86,16 @@ def arc_posterior_lines(
                     continue
                 arc: Arc = lattice.arcs[index]
                 ids = lattice.ids.data() + arc.ids_start
-                sink.reserve(24 * cython.cast(cython.Py_ssize_t, arc.ids_count) + 96)
-                out = _format_list(sink.data + sink.size, times.data() + state, 1, 0)
-                out = _format_list(out, cython.address(arc.ids_count), 1, 0)
-                out[0] = ord("\t")
-                out = format_float(out + 1, posteriors[index], 7)
-                out = _format_list(out, cython.address(arc.word), 1, 0)
+                _put_field(sink, times.data() + state, 1, 0)
+                _put_field(sink, cython.address(arc.ids_count), 1, 0)
+                sink.put_char(ord("\t"))
+                sink.put_float(posteriors[index], 7)
+                _put_field(sink, cython.address(arc.word), 1, 0)
                 if with_ids:
-                    out = _format_list(out, ids, arc.ids_count, ord(","))
+                    _put_field(sink, ids, arc.ids_count, ord(","))
                 if model is not None:
                     phones.clear()
                     model.add_ended_phones(ids, arc.ids_count, cython.address(phones))
-                    out = _format_list(out, phones.data(), phones.size(), ord(" "))
-                out[0] = ord("\n")
-                sink.size = out + 1 - sink.data
+                    _put_field(sink, phones.data(), phones.size(), ord(" "))
+                sink.put_char(ord("\n"))
     return sink.take()
