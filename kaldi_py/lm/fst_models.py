@@ -7,10 +7,8 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.fst.fst import Fst
-from cython.cimports.kaldi_py.lm.ngram import NgramModel, Route, Step, Walk
-from cython.cimports.kaldi_py.native.interner import pack
+from cython.cimports.kaldi_py.lm.ngram import NgramModel, Route, Step, Walk, cell_route, route_cell
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.libc.string import memcpy
 from cython.cimports.libcpp import bool as cpp_bool
 from cython.cimports.libcpp.vector import vector
 
@@ -124,27 +122,6 @@ class ExactBackoffModel(FstModel):
 
 
 @cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _route_cell(state: cython.int, extra: cython.float) -> cython.longlong:
-    bits: cython.int = 0
-    memcpy(cython.address(bits), cython.address(extra), 4)
-    return pack(state, bits)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _cell_route(cell: cython.longlong) -> Route:
-    bits = cython.cast(cython.int, cell)
-    extra: cython.float = 0
-    memcpy(cython.address(extra), cython.address(bits), 4)
-    return Route(cell >> 32, extra)
-
-
-@cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _improves(routes: cython.pointer[vector[Route]], route: Route) -> cython.bint:
@@ -212,7 +189,7 @@ class CheapestRouteModel(FstModel):
         walk.key.clear()
         for route in walk.routes:
             if not self.only_backs_off(route.state):
-                walk.key.push_back(_route_cell(route.state, route.cost - cheapest))
+                walk.key.push_back(route_cell(route.state, route.cost - cheapest))
         step.context = walk.contexts.add(walk.key.data(), walk.key.size())
         step.cost += cheapest
         return 0
@@ -232,7 +209,7 @@ class CheapestRouteModel(FstModel):
         word = self.label(word)
         starts = walk.contexts.starts.data() + step.context
         for index in range(starts[0], starts[1]):
-            self.follow(walk, _cell_route(walk.contexts.cells[index]), word)
+            self.follow(walk, cell_route(walk.contexts.cells[index]), word)
         return self.settle(walk, step)
 
     @cython.cfunc
@@ -242,7 +219,7 @@ class CheapestRouteModel(FstModel):
         cheapest: cython.double = INFINITY
         starts = walk.contexts.starts.data() + step.context
         for index in range(starts[0], starts[1]):
-            route = _cell_route(walk.contexts.cells[index])
+            route = cell_route(walk.contexts.cells[index])
             cheapest = min(cheapest, route.cost + self.fst.finals[route.state])
         step.cost += cheapest
         return 0

@@ -6,12 +6,13 @@ import os
 import re
 from typing import Any
 
+from kaldi_py import log
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.fst.format import read_whole_fst
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
-from kaldi_py.lm.arpa import read_arpa
+from kaldi_py.lm.arpa_model import read_arpa
 from kaldi_py.lm.const_arpa import ConstArpaModel, read_const_arpa
-from kaldi_py.lm.fst_models import CheapestRouteModel, ExactBackoffModel, FstModel
+from kaldi_py.lm.fst_models import CheapestRouteModel, FstModel
 from kaldi_py.lm.ngram import NgramModel
 from kaldi_py.lm.sentences import FunctionModel, SentenceModel, import_model
 from kaldi_py.native.source import Source
@@ -82,10 +83,10 @@ def load_ngram_model(name: str, symbols: SymbolTable, as_decoded: bool = False) 
     if source.peek() == _CONST_ARPA_FIRST_BYTE:
         return _read_const_arpa_model(source, path, symbols)
     if source.peek() != _FST_FIRST_BYTE:
-        fst, unknown = read_arpa(source, symbols)
-        if as_decoded:
-            return CheapestRouteModel(fst, source.name)
-        return ExactBackoffModel(fst, source.name, unknown)
+        arpa = read_arpa(source, symbols, as_decoded)
+        if arpa.skipped:
+            log.warn(arpa.skipped)
+        return arpa
     model = _read_fst_model(source, path, symbols)
     if not as_decoded:
         stand_ins = (w for w in model.words() if symbols.symbol_bytes(w).lower() == b"<unk>")

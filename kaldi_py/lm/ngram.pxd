@@ -11,6 +11,9 @@ cdef struct Route:
     int state
     double cost
 
+cdef long long route_cell(int state, float cost) noexcept nogil
+cdef Route cell_route(long long cell) noexcept nogil
+
 @cython.final
 cdef class Walk:
     cdef Interner contexts

@@ -3,14 +3,35 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lm.ngram import Step
-from cython.cimports.kaldi_py.native.interner import Interner
+from cython.cimports.kaldi_py.lm.ngram import Route, Step
+from cython.cimports.kaldi_py.native.interner import Interner, pack
 from cython.cimports.libc.math import INFINITY
+from cython.cimports.libc.string import memcpy
+from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def route_cell(state: cython.int, cost: cython.float) -> cython.longlong:
+    """A route as one cell of a context's key."""
+    bits: cython.int = 0
+    memcpy(cython.address(bits), cython.address(cost), 4)
+    return pack(state, bits)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def cell_route(cell: cython.longlong) -> Route:
+    bits = cython.cast(cython.int, cell)
+    cost: cython.float = 0
+    memcpy(cython.address(cost), cython.address(bits), 4)
+    return Route(cell >> 32, cost)
 
 
 @cython.final
@@ -19,9 +40,9 @@ class Walk:
     """A model's notes on one lattice. Models never change, so threads can share them."""
 
     if TYPE_CHECKING:
-        key: Any
-        routes: Any
-        pending: Any
+        key: vector[int]
+        routes: vector[Route]
+        pending: vector[Route]
 
     def __cinit__(self) -> None:
         self.contexts = Interner()
