@@ -28,7 +28,7 @@ from kaldi_py.reporting.analysis.lexicon import keyword_units, read_lexicon
 from kaldi_py.reporting.analysis.words import WordCounts
 from kaldi_py.reporting.decode_logs import real_time_factor
 from kaldi_py.reporting.decodes import Decode, data_beside, is_scored
-from kaldi_py.reporting.diagnosis import Grid, GridCell, Note, Report, diagnose
+from kaldi_py.reporting.diagnosis import Finding, Grid, GridCell, Note, Report, diagnose
 from kaldi_py.reporting.findings import find_causes, text_finding
 from kaldi_py.scoring.scored_decodes import recorded_speakers
 from kaldi_py.text.formats.reading import read_texts
@@ -56,7 +56,7 @@ class _Texts:
         keywords = keyword_units(self.keywords, rules)
         report = diagnose(result, words, self.factors, keywords, units or None)
         report.notes = [*notes.coverage(result.alignment, self.mode), *notes.unlisted(report)]
-        report.findings = [text_finding(report, result.cause)] if result.cause else []
+        report.findings = [text_finding(report, result, result.cause)] if result.cause else []
         return report, words
 
 
@@ -66,7 +66,7 @@ def _with_findings(
     """Where case or punctuation swamps the figures, other causes are sought without it."""
     report, words = measure(rules)
     if not report.findings or not report.findings[0].evidence["rules"]:
-        report.findings += find_causes(report, words)
+        report.findings = _largest_first([*report.findings, *find_causes(report, words)])
         return report
     cause = report.findings[0]
     overlooked: dict[str, Any] = dict.fromkeys(cause.evidence["rules"], True)
@@ -77,8 +77,15 @@ def _with_findings(
         cause = replace(
             cause, errors=report.counts.errors - relaxed.counts.errors, evidence=evidence
         )
-    report.findings = [cause, *find_causes(relaxed, words)]
+    left = {utterance.key: utterance.errors for utterance in relaxed.utterances}
+    if keys := report.keys(lambda utterance: utterance.errors > left[utterance.key]):
+        cause = replace(cause, utterances=keys)
+    report.findings = _largest_first([cause, *find_causes(relaxed, words)])
     return report
+
+
+def _largest_first(findings: list[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.errors)
 
 
 def _factors(data: str | None, by: Iterable[str], encoding: str | None) -> dict[str, Factor]:
@@ -188,7 +195,7 @@ def _add_lattices(report: Report, paths: list[str], examiner: LatticeExaminer, s
         evidence = {"count": len(examiner.refused), "key": key, "cause": cause}
         report.notes.append(Note("refused_lattices", evidence))
     if any(one.words for one in facts.values()):
-        report.lattices = summarise_lattices(list(facts.values()))
+        report.lattices = summarise_lattices(facts)
         scored = sum(utterance.errors for utterance in report.utterances if utterance.key in facts)
         report.notes += notes.other_hypotheses(report.lattices.nbest[0], scored)
     frames = {key: str(one.frames) for key, one in facts.items() if one.frames}

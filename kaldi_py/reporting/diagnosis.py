@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -38,6 +38,8 @@ class Finding:
     look_at: tuple[str, ...]
     errors: int
     evidence: dict[str, Any]
+    # The keys of the utterances that show it.
+    utterances: list[str] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -91,12 +93,16 @@ class Report:
     real_time_factor: float | None = None
     lattices: LatticeSummary | None = None
 
+    def keys(self, wanted: Callable[[Utterance], object]) -> list[str]:
+        """The keys of the utterances for which `wanted` is true."""
+        return [utterance.key for utterance in self.utterances if wanted(utterance)]
+
 
 def diagnose(
     result: ErrorRate,
     words: WordCounts,
     factors: Mapping[str, Factor],
-    keywords: Sequence[list[str]],
+    keywords: Mapping[str, str],
     lexicon: Collection[str] | None = None,
 ) -> Report:
     utterances = aligned_utterances(result.alignment)

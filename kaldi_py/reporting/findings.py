@@ -6,22 +6,24 @@ Each must be large enough to be worth an engineer's time, and too large to be ch
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from kaldi_py.metrics.counts import percent
+from kaldi_py.metrics.error_rate import ErrorRate
 from kaldi_py.metrics.text_causes import RULE_OF_CAUSE, TextCause
 from kaldi_py.reporting.analysis.lattices import LatticeSummary
+from kaldi_py.reporting.analysis.positions import surplus_at
 from kaldi_py.reporting.analysis.significance import (
     LEVEL,
     excess_chance,
     lean_chance,
     smoothed_share,
 )
-from kaldi_py.reporting.analysis.utterances import RUNAWAY, SWALLOWED
+from kaldi_py.reporting.analysis.utterances import RUNAWAY, SWALLOWED, Utterance
 from kaldi_py.reporting.analysis.words import WordCounts
 from kaldi_py.reporting.diagnosis import Finding, Report
 from kaldi_py.reporting.group_findings import group_findings
 from kaldi_py.reporting.notes import OTHER_HYPOTHESES
-from kaldi_py.transcription.quality import Quality
 
 # Shares of all errors: for a single word, and for a pattern, to be worth a finding.
 _WORD_SHARE = 0.01
@@ -29,26 +31,42 @@ _PATTERN_SHARE = 0.05
 _FEWEST_CASES = 4
 _FEWEST_ERRORS = 20
 _NAMED = 3
+_SURE = 0.9
 
 
-def text_finding(report: Report, cause: TextCause) -> Finding:
-    """Its evidence names the `rules` that would overlook the cause."""
+def text_evidence(result: ErrorRate, cause: TextCause) -> dict[str, Any]:
+    """It names the `rules` that would overlook the cause."""
     rules = [RULE_OF_CAUSE[name] for name in cause.causes if name in RULE_OF_CAUSE]
     options = [f"--{rule.replace('_', '-')}" for rule in rules]
-    options += [f"--unit {cause.rules.unit}"] if cause.rules.unit != report.rules.unit else []
-    evidence = {
+    options += [f"--unit {cause.rules.unit}"] if cause.rules.unit != result.rules.unit else []
+    return {
         "causes": cause.causes,
-        "percent": report.counts.percent,
+        "percent": result.percent,
         "without": cause.percent,
         "rules": rules,
         "options": " ".join(options) or "--replace FILE",
     }
-    kind = "text_form" if rules else "word_boundaries"
-    return Finding(kind, ("normalisation",), max(report.counts.errors - cause.errors, 0), evidence)
+
+
+def text_finding(report: Report, result: ErrorRate, cause: TextCause) -> Finding:
+    evidence = text_evidence(result, cause)
+    kind = "text_form" if evidence["rules"] else "word_boundaries"
+    errors = max(report.counts.errors - cause.errors, 0)
+    keys = report.keys(_is_cut_wrongly) or report.keys(lambda utterance: utterance.errors)
+    return Finding(kind, ("normalisation",), errors, evidence, keys)
+
+
+def _is_cut_wrongly(utterance: Utterance) -> bool:
+    """Whether some errors in a row spell the same on both sides."""
+    said, heard, shift = utterance.reference, utterance.hypothesis, 0
+    for start, end, _, surplus in utterance.stretches():
+        if "".join(said[start:end]) == "".join(heard[start + shift : end + shift + surplus]):
+            return True
+        shift += surplus
+    return False
 
 
 def find_causes(report: Report, words: WordCounts) -> list[Finding]:
-    """Those that concern the most errors come first, and what the lattices add comes last."""
     if not report.counts.errors:
         return []
     found = [
@@ -62,12 +80,11 @@ def find_causes(report: Report, words: WordCounts) -> list[Finding]:
     # An unknown word comes out as several known ones, which only looks like these faults.
     if not report.out_of_vocabulary or 2 * report.out_of_vocabulary.errors < report.counts.errors:
         found += [*_imbalance(report), *_marked_utterances(report)]
-    found.sort(key=lambda finding: -finding.errors)
     if report.lattices and all(note.kind != OTHER_HYPOTHESES for note in report.notes):
         unknown = report.out_of_vocabulary.count if report.out_of_vocabulary else 0
         found += [
             *_headroom(report.lattices, unknown),
-            *_overconfidence(report.lattices.confidence),
+            *_overconfidence(report.lattices),
         ]
     return found
 
@@ -77,9 +94,9 @@ def _sentence_ends(report: Report) -> Iterator[Finding]:
     inside = report.zones["inside"]
     for name in ("start", "end"):
         zone = report.zones[name]
-        for kind, hits, errors, hits_inside in (
-            (f"clipped_{name}", zone.losing, zone.words_lost, inside.losing),
-            (f"noisy_{name}", zone.adding, zone.words_added, inside.adding),
+        for kind, sign, hits, errors, hits_inside in (
+            (f"clipped_{name}", -1, zone.losing, zone.words_lost, inside.losing),
+            (f"noisy_{name}", 1, zone.adding, zone.words_added, inside.adding),
         ):
             usual = smoothed_share(hits_inside, inside.places)
             large = hits >= 2.5 * usual * zone.places and _matters(errors, report)
@@ -90,7 +107,8 @@ def _sentence_ends(report: Report) -> Iterator[Finding]:
                     "percent": percent(hits, zone.places),
                     "percent_inside": percent(hits_inside, inside.places),
                 }
-                yield Finding(kind, ("segmentation", "silence_model"), errors, evidence)
+                keys = [u.key for u in report.utterances if sign * surplus_at(u, name) > 0]
+                yield Finding(kind, ("segmentation", "silence_model"), errors, evidence, keys)
 
 
 def _imbalance(report: Report) -> Iterator[Finding]:
@@ -105,7 +123,8 @@ def _imbalance(report: Report) -> Iterator[Finding]:
     ):
         excess = more_inside - fewer_inside
         if more >= 2 * fewer and more_inside >= 2 * fewer_inside and _matters(excess, report):
-            yield Finding(f"excess_{kind}", ("insertion_penalty",), more - fewer, evidence)
+            keys = [u.key for u in report.utterances if getattr(u, kind)]
+            yield Finding(f"excess_{kind}", ("insertion_penalty",), more - fewer, evidence, keys)
 
 
 def _marked_utterances(report: Report) -> Iterator[Finding]:
@@ -118,7 +137,7 @@ def _marked_utterances(report: Report) -> Iterator[Finding]:
         if marked.errors >= _FEWEST_CASES * marked.utterances and _matters(marked.errors, report):
             keys = [utterance.key for utterance in report.utterances if utterance.mark == mark]
             evidence = {"utterances": marked.utterances, "keys": keys[:_NAMED]}
-            yield Finding(mark, look_at, marked.errors, evidence)
+            yield Finding(mark, look_at, marked.errors, evidence, keys)
 
 
 def _unwritten_words(report: Report, words: WordCounts) -> Iterator[Finding]:
@@ -140,7 +159,8 @@ def _unwritten_words(report: Report, words: WordCounts) -> Iterator[Finding]:
         ("unwritten_words", unwritten, ("lexicon", "language_model")),
     ):
         if found:
-            yield Finding(kind, look_at, sum(found.values()), {"words": found})
+            keys = [u.key for u in report.utterances if not found.keys().isdisjoint(u.reference)]
+            yield Finding(kind, look_at, sum(found.values()), {"words": found}, keys)
 
 
 def _unknown_words(report: Report) -> Iterator[Finding]:
@@ -152,7 +172,7 @@ def _unknown_words(report: Report) -> Iterator[Finding]:
             "percent": percent(unknown.count, report.counts.words),
             "examples": [word.word for word in unknown.commonest[:_NAMED]],
         }
-        yield Finding("out_of_vocabulary", ("lexicon",), unknown.errors, evidence)
+        yield Finding("out_of_vocabulary", ("lexicon",), unknown.errors, evidence, unknown.found_in)
 
 
 def _habits(report: Report, words: WordCounts) -> Iterator[Finding]:
@@ -163,11 +183,15 @@ def _habits(report: Report, words: WordCounts) -> Iterator[Finding]:
     for mistake in report.commonest["substitutions"][:_NAMED]:
         chance = excess_chance(mistake.count, mistake.out_of, usual) * len(words.spoken)
         if mistake.count >= max(fewest, mistake.out_of / 2) and chance < LEVEL:
-            yield Finding("confusion", ("normalisation", "lexicon"), mistake.count, vars(mistake))
+            step = "S", mistake.reference, mistake.hypothesis
+            keys = [u.key for u in report.utterances if u.substitutions and step in u.pairs()]
+            look_at = ("normalisation", "lexicon")
+            yield Finding("confusion", look_at, mistake.count, vars(mistake), keys)
     common = words.written.most_common()
     if stray := {word: n for word, n in common if n >= fewest and word not in words.spoken}:
         look_at = ("normalisation", "language_model")
-        yield Finding("stray_words", look_at, sum(stray.values()), {"words": stray})
+        keys = report.keys(lambda utterance: not stray.keys().isdisjoint(utterance.hypothesis))
+        yield Finding("stray_words", look_at, sum(stray.values()), {"words": stray}, keys)
 
 
 def _keywords(report: Report) -> Iterator[Finding]:
@@ -181,7 +205,8 @@ def _keywords(report: Report) -> Iterator[Finding]:
     missed = total.spoken - total.correct
     if missed >= 1.5 * usual * total.spoken and excess_chance(missed, total.spoken, usual) < LEVEL:
         evidence = {"spoken": total.spoken, "recall": total.recall, "usual": 100 * (1 - usual)}
-        yield Finding("keywords", ("language_model", "lexicon"), missed, evidence)
+        look_at = ("language_model", "lexicon")
+        yield Finding("keywords", look_at, missed, evidence, report.keywords.missed_in)
 
 
 def _headroom(lattices: LatticeSummary, unknown_words: int) -> Iterator[Finding]:
@@ -189,21 +214,33 @@ def _headroom(lattices: LatticeSummary, unknown_words: int) -> Iterator[Finding]
     best, oracle = lattices.nbest[0], lattices.oracle
     within, beyond = best.errors - oracle.errors, oracle.errors - unknown_words
     evidence = {"percent": best.percent, "oracle": oracle.percent}
+    facts = lattices.by_utterance.items()
     if within >= max(_FEWEST_ERRORS, best.errors / 3):
         listed = lattices.nbest[3]
         evidence |= {"paths": listed.paths or 0, "nbest": listed.percent}
-        yield Finding("rescoring", ("language_model",), within, evidence)
+        keys = [key for key, one in facts if one.oracle_errors < one.path_errors[0]]
+        yield Finding("rescoring", ("language_model",), within, evidence, keys)
     elif beyond >= max(_FEWEST_ERRORS, best.errors / 2):
-        yield Finding("search", ("beam", "acoustic_model"), beyond, evidence)
+        keys = [key for key, one in facts if one.oracle_errors]
+        yield Finding("search", ("beam", "acoustic_model"), beyond, evidence, keys)
 
 
-def _overconfidence(quality: Quality) -> Iterator[Finding]:
+def _overconfidence(lattices: LatticeSummary) -> Iterator[Finding]:
+    """Its utterances are those with a wrong word of high confidence."""
+    quality = lattices.confidence
     words, wrong = quality.words, quality.wrong
     promised = sum(group.words * group.confidence for group in quality.bins)
     usual = smoothed_share(round(words - promised), words)
     if wrong >= (usual + _PATTERN_SHARE) * words and excess_chance(wrong, words, usual) < LEVEL:
         evidence = {"confidence": percent(promised, words), "accuracy": 100 - percent(wrong, words)}
-        yield Finding("overconfidence", ("calibration",), 0, evidence)
+        keys = [
+            key
+            for key, one in lattices.by_utterance.items()
+            if any(
+                c >= _SURE and not ok for c, ok in zip(one.confidences, one.is_right, strict=True)
+            )
+        ]
+        yield Finding("overconfidence", ("calibration",), 0, evidence, keys)
 
 
 def _matters(errors: int, report: Report) -> bool:

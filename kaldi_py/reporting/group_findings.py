@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from statistics import quantiles
 
 from kaldi_py.metrics.counts import percent
 from kaldi_py.reporting.analysis.factors import DURATION, FRAMES, LENGTH, SPEAKER
-from kaldi_py.reporting.analysis.groups import Group
+from kaldi_py.reporting.analysis.groups import Breakdown, Group
 from kaldi_py.reporting.analysis.significance import LEVEL, rate_interval
 from kaldi_py.reporting.diagnosis import Finding, Report
 
@@ -18,6 +19,9 @@ _MOST_OUTLIERS = 20
 _FEWEST_WORDS = 30
 _LOOK_AT = ("audio", "transcripts", "acoustic_model")
 
+# Gives the keys of some groups' utterances.
+_KeysOf = Callable[[Sequence[Group]], list[str]]
+
 
 def group_findings(report: Report) -> Iterator[Finding]:
     timed = any(breakdown.name in (DURATION, FRAMES) for breakdown in report.breakdowns)
@@ -26,12 +30,19 @@ def group_findings(report: Report) -> Iterator[Finding]:
         groups = sorted((g for g in known if g.words >= _FEWEST_WORDS), key=lambda g: -g.percent)
         if len(groups) < 2 or (timed and breakdown.name == LENGTH):
             continue
+        keys_of = partial(_members, report, breakdown)
         if breakdown.numeric:
-            yield from _trend(breakdown.name, groups)
+            yield from _trend(breakdown.name, groups, keys_of)
         else:
-            yield from _outliers(breakdown.name, groups)
+            yield from _outliers(breakdown.name, groups, keys_of)
         if breakdown.name == SPEAKER:
-            yield from _spread(groups)
+            yield from _spread(groups, keys_of)
+
+
+def _members(report: Report, breakdown: Breakdown, groups: Sequence[Group]) -> list[str]:
+    labels = {group.label for group in groups}
+    places = zip(report.utterances, breakdown.group_of, strict=True)
+    return [utterance.key for utterance, place in places if breakdown.groups[place].label in labels]
 
 
 def _bounds(group: Group, level: float) -> tuple[float, float]:
@@ -61,7 +72,7 @@ def _stands_out(group: Group, better: Sequence[Group], tries: int) -> bool:
     )
 
 
-def _outliers(factor: str, worst_first: Sequence[Group]) -> Iterator[Finding]:
+def _outliers(factor: str, worst_first: Sequence[Group], keys_of: _KeysOf) -> Iterator[Finding]:
     """Speakers always differ, so it is not enough to be worse than average.
 
     An outlier is past Tukey's fence, and its whole interval lies above every other group's rate.
@@ -79,19 +90,21 @@ def _outliers(factor: str, worst_first: Sequence[Group]) -> Iterator[Finding]:
             rates = {group.label: group.percent for group in found}
             evidence = {"factor": factor, "groups": rates, "others": usual}
             kind = "bad_speakers" if factor == SPEAKER else "bad_groups"
-            yield Finding(kind, _LOOK_AT, _excess(found, usual), evidence)
+            yield Finding(kind, _LOOK_AT, _excess(found, usual), evidence, keys_of(found))
             return
 
 
-def _spread(worst_first: Sequence[Group]) -> Iterator[Finding]:
+def _spread(worst_first: Sequence[Group], keys_of: _KeysOf) -> Iterator[Finding]:
     quarter = len(worst_first) // 4
     if quarter >= 2 and _clearly_worse(worst_first[quarter - 1], worst_first[-quarter], 2):
         evidence = {"high": worst_first[quarter - 1].percent, "low": worst_first[-quarter].percent}
         excess = _excess(worst_first[:quarter], percent(*_pooled(worst_first[quarter:])))
-        yield Finding("speaker_spread", ("acoustic_model",), excess, evidence)
+        yield Finding(
+            "speaker_spread", ("acoustic_model",), excess, evidence, keys_of(worst_first[:quarter])
+        )
 
 
-def _trend(factor: str, worst_first: Sequence[Group]) -> Iterator[Finding]:
+def _trend(factor: str, worst_first: Sequence[Group], keys_of: _KeysOf) -> Iterator[Finding]:
     worst, best = worst_first[0], worst_first[-1]
     if _clearly_worse(worst, best, _LEAST_RATIO):
         evidence = {"factor": factor, "worst": worst.label, "best": best.label}
@@ -99,4 +112,4 @@ def _trend(factor: str, worst_first: Sequence[Group]) -> Iterator[Finding]:
         by_size = factor in (DURATION, FRAMES, LENGTH)
         look_at = ("segmentation", "language_model") if by_size else ("audio", "acoustic_model")
         excess = _excess([worst], percent(*_pooled(worst_first[1:])))
-        yield Finding("trend", look_at, excess, evidence | rates)
+        yield Finding("trend", look_at, excess, evidence | rates, keys_of([worst]))

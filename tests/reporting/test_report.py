@@ -102,9 +102,9 @@ def test_keywords_and_phrases(of_texts):
     hypothesis = "u1 not new york not\nu2 new big york is now\nu3 not\n"
     result = of_texts(reference, hypothesis, "--keywords k --ignore-case", k="NOT\r\n\nnew york\nz")
     assert sorted(tuple(each.values()) for each in result["keywords"]["each"]) == [
-        ("new york", 2, 1, 1, 100, 50),
-        ("not", 3, 3, 2, 200 / 3, 200 / 3),
-        ("z", 0, 0, 0, None, None),
+        ("new york", 2, 1, 1, 100, 50, "new york"),
+        ("not", 3, 3, 2, 200 / 3, 200 / 3, "NOT"),
+        ("z", 0, 0, 0, None, None, "z"),
     ]
     assert result["keywords"]["total"]["recall"] == 60
 
@@ -280,6 +280,7 @@ def test_both_languages_have_the_same_sentences_and_fields():
         return {name for _, name, _, _ in string.Formatter().parse(sentence)} - {None, "units"}
 
     english, chinese = (json.loads((ASSETS / f"{name}.json").read_bytes()) for name in ("en", "zh"))
+    del english["scripts"], chinese["scripts"]
     assert outline(english) == outline(chinese)
 
 

@@ -153,6 +153,8 @@ def test_each_kind_of_fault_in_plain_text(tmp_path, kind, fault, named):
     report = simulated(tmp_path, fault=fault, keywords=["w8"])
     assert kind in kinds(report)
     assert named in as_summary(report)
+    wrong = set(report.keys(lambda utterance: utterance.errors))
+    assert all(wrong.intersection(finding.utterances) for finding in report.findings)
     assert "{" not in as_summary(report, "zh")
 
 

@@ -76,9 +76,9 @@ def run(arguments: argparse.Namespace) -> int:
     gc.disable()
     report = _report(arguments)
     if arguments.html:
-        from kaldi_py.reporting.render.page import as_page
+        from kaldi_py.reporting.render.report_page import report_page
 
-        write_unless_input(arguments.html, as_page(report, arguments.lang))
+        write_unless_input(arguments.html, report_page(report, arguments.lang))
     if arguments.json:
         print_json(as_dict(report, arguments.lang))
     else:

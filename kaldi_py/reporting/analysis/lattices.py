@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError
@@ -33,7 +33,7 @@ class LatticeFacts(NamedTuple):
     oracle_errors: int
     # For each unit of the best path.
     confidences: list[float]
-    verdicts: list[bool]
+    is_right: list[bool]
 
 
 @dataclass(frozen=True)
@@ -64,6 +64,7 @@ class LatticeSummary:
     oracle: Choice
     runner_up: RunnerUp
     confidence: Quality
+    by_utterance: Mapping[str, LatticeFacts] = field(repr=False)
 
 
 class LatticeExaminer:
@@ -115,11 +116,12 @@ class LatticeExaminer:
                 fewest = oracle.errors
         timed = confusion_network(lattice, best, False).timed_words()
         confidences = [min(confidence, 1.0) for _, _, _, confidence, _ in timed]
-        verdicts = [step == "C" for step in self._scorer.steps(reference, best) if step != "D"]
-        return LatticeFacts(len(reference), depth, frames, errors, fewest, confidences, verdicts)
+        is_right = [step == "C" for step in self._scorer.steps(reference, best) if step != "D"]
+        return LatticeFacts(len(reference), depth, frames, errors, fewest, confidences, is_right)
 
 
-def summarise_lattices(facts: Sequence[LatticeFacts]) -> LatticeSummary:
+def summarise_lattices(by_utterance: Mapping[str, LatticeFacts]) -> LatticeSummary:
+    facts = by_utterance.values()
     words, frames = sum(one.words for one in facts), sum(one.frames for one in facts)
 
     def choice(paths: int | None, errors: Iterable[int]) -> Choice:
@@ -139,6 +141,7 @@ def summarise_lattices(facts: Sequence[LatticeFacts]) -> LatticeSummary:
         ),
         confidence=measure_quality(
             (confidence for one in facts for confidence in one.confidences),
-            [verdict for one in facts for verdict in one.verdicts],
+            [verdict for one in facts for verdict in one.is_right],
         ),
+        by_utterance=by_utterance,
     )

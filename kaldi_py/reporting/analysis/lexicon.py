@@ -23,13 +23,15 @@ def _units(text: bytes, name: str, rules: TextRules) -> Iterable[list[str]]:
     return ([spelled(unit) for unit in row[1:]] for row in rows if row)
 
 
-def keyword_units(keywords: Iterable[str], rules: TextRules) -> list[list[str]]:
-    lines = (f"{number} {' '.join(phrase.split())}\n" for number, phrase in enumerate(keywords))
-    text = "".join(lines).encode(errors="surrogateescape")
-    phrases = [units for units in _units(text, "the keywords", rules) if units]
-    if text and not phrases:
+def keyword_units(keywords: Iterable[str], rules: TextRules) -> dict[str, str]:
+    """Each keyword's units, joined by spaces, and its text."""
+    texts = [" ".join(phrase.split()) for phrase in keywords]
+    lines = "".join(f"{number} {text}\n" for number, text in enumerate(texts))
+    units = _units(lines.encode(errors="surrogateescape"), "the keywords", rules) if texts else ()
+    found = {" ".join(each): text for each, text in zip(units, texts, strict=True) if each}
+    if texts and not found:
         raise KaldiPyError("nothing is left of the keywords after normalisation")
-    return phrases
+    return found
 
 
 def read_lexicon(decode: Decode, rules: TextRules) -> dict[int, list[str]]:

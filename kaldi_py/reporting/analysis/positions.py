@@ -71,6 +71,14 @@ class Zone:
             self.words_added += surplus
 
 
+def surplus_at(utterance: Utterance, end: str) -> int:
+    """The words added at its "start" or "end", as `zones` counts them; negative if lost."""
+    if utterance.words < _FEWEST_WORDS or "C" not in utterance.steps:
+        return 0
+    run = utterance.steps.partition("C")[0] if end == "start" else utterance.steps.split("C")[-1]
+    return run.count("I") - run.count("D")
+
+
 def zones(utterances: Sequence[Utterance]) -> dict[str, Zone]:
     """The start and end of each utterance that is partly right, and the words inside it."""
     start, inside, end = Zone(), Zone(), Zone()

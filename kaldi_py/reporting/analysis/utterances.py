@@ -49,6 +49,12 @@ class Utterance:
     def errors(self) -> int:
         return self.substitutions + self.deletions + self.insertions
 
+    def pairs(self) -> Iterator[tuple[str, str, str]]:
+        """Each step's letter, reference word and hypothesis word. A gap is empty."""
+        said, heard = iter(self.reference), iter(self.hypothesis)
+        for step in self.steps:
+            yield step, "" if step == "I" else next(said), "" if step == "D" else next(heard)
+
     def stretches(self) -> Iterator[Stretch]:
         inserted_before = 0
         for match in _ERRORS_IN_A_ROW.finditer(self.steps):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from kaldi_py.metrics.alignment import Alignment
 from kaldi_py.metrics.alignment_text import pair_counts
@@ -53,17 +54,20 @@ class WordCounts:
 
 @dataclass(frozen=True)
 class Keyword:
+    """`keyword` is in the report's units, with spaces between them. `text` is as it was given."""
+
     keyword: str
     spoken: int
     written: int
     correct: int
     precision: float
     recall: float
+    text: str
 
     @classmethod
-    def of(cls, keyword: str, spoken: int, written: int, correct: int) -> Keyword:
+    def of(cls, keyword: str, text: str, spoken: int, written: int, correct: int) -> Keyword:
         rates = percent(correct, written), percent(correct, spoken)
-        return cls(keyword, spoken, written, correct, *rates)
+        return cls(keyword, spoken, written, correct, *rates, text)
 
 
 @dataclass(frozen=True)
@@ -71,36 +75,52 @@ class Keywords:
     total: Keyword
     # The most often missed first.
     each: list[Keyword]
+    # The keys of the utterances in which one is missed.
+    missed_in: list[str] = field(repr=False)
 
 
-def _occurrences(words: list[str], phrases: dict[str, list[list[str]]]) -> list[tuple[int, str]]:
-    """`phrases` are filed under their first word."""
-    return [
-        (start, " ".join(phrase))
-        for start, word in enumerate(words)
-        for phrase in phrases.get(word, ())
-        if words[start : start + len(phrase)] == phrase
-    ]
+# A level for each unit of a keyword. The empty unit leads to the keyword that ends there.
+_Trie = dict[str, Any]
 
 
-def keyword_scores(utterances: Sequence[Utterance], keywords: Iterable[list[str]]) -> Keywords:
-    """A keyword of several units is correct only if all are, with nothing inserted between."""
-    by_name = {" ".join(phrase): phrase for phrase in keywords}
-    by_first_word: dict[str, list[list[str]]] = {}
-    for phrase in by_name.values():
-        by_first_word.setdefault(phrase[0], []).append(phrase)
+def _occurrences(units: list[str], trie: _Trie) -> Iterator[tuple[int, int, str]]:
+    """The first place, the length and the name of each keyword among `units`."""
+    for start, unit in enumerate(units):
+        node, end = trie.get(unit), start + 1
+        while node:
+            if "" in node:
+                yield start, end - start, node[""]
+            node = node.get(units[end]) if end < len(units) else None
+            end += 1
+
+
+def keyword_scores(utterances: Sequence[Utterance], keywords: Mapping[str, str]) -> Keywords:
+    """`keywords` maps each one's units to its text.
+
+    A keyword of several units is correct only if all are, with nothing inserted between.
+    """
+    trie: _Trie = {}
+    for name in keywords:
+        node = trie
+        for unit in name.split(" "):
+            node = node.setdefault(unit, {})
+        node[""] = name
     spoken, written, correct = Counter[str](), Counter[str](), Counter[str]()
+    missed_in = {}
     for utterance in utterances:
-        written.update(name for _, name in _occurrences(utterance.hypothesis, by_first_word))
-        if found := _occurrences(utterance.reference, by_first_word):
+        written.update([name for _, _, name in _occurrences(utterance.hypothesis, trie)])
+        if found := list(_occurrences(utterance.reference, trie)):
             step_of_word = [step for step, letter in enumerate(utterance.steps) if letter != "I"]
-            for start, name in found:
+            for start, length, name in found:
                 spoken[name] += 1
-                right = "C" * len(by_name[name])
-                correct[name] += utterance.steps.startswith(right, step_of_word[start])
-    each = [Keyword.of(name, spoken[name], written[name], correct[name]) for name in by_name]
+                if utterance.steps.startswith("C" * length, step_of_word[start]):
+                    correct[name] += 1
+                else:
+                    missed_in[utterance.key] = True
+    each = [Keyword.of(n, text, spoken[n], written[n], correct[n]) for n, text in keywords.items()]
     each.sort(key=lambda keyword: (keyword.correct - keyword.spoken, -keyword.written))
-    return Keywords(Keyword.of("", spoken.total(), written.total(), correct.total()), each)
+    total = Keyword.of("", "", spoken.total(), written.total(), correct.total())
+    return Keywords(total, each, list(missed_in))
 
 
 @dataclass(frozen=True)
@@ -119,16 +139,19 @@ class OutOfVocabulary:
     distinct: int
     errors: int
     commonest: list[UnknownWord]
+    # The keys of the utterances that hold one.
+    found_in: list[str] = field(repr=False)
 
 
 def out_of_vocabulary(utterances: Sequence[Utterance], lexicon: Collection[str]) -> OutOfVocabulary:
     heard_as: dict[str, Counter[str]] = {}
-    errors = 0
+    errors, found_in = 0, {}
     for utterance in utterances:
         shift = 0
         for start, end, size, surplus in utterance.stretches():
             if unknown := [word for word in utterance.reference[start:end] if word not in lexicon]:
                 errors += size
+                found_in[utterance.key] = True
                 heard = _shortened(utterance.hypothesis, start + shift, end + shift + surplus)
                 for word in unknown:
                     heard_as.setdefault(word, Counter())[heard] += 1
@@ -138,7 +161,8 @@ def out_of_vocabulary(utterances: Sequence[Utterance], lexicon: Collection[str])
         for word, heard in heard_as.items()
     ]
     words.sort(key=lambda word: (-word.count, word.word))
-    return OutOfVocabulary(sum(word.count for word in words), len(words), errors, words[:LISTED])
+    count = sum(word.count for word in words)
+    return OutOfVocabulary(count, len(words), errors, words[:LISTED], list(found_in))
 
 
 def _shortened(words: list[str], start: int, end: int, most: int = 5) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Any
 
 from kaldi_py.metrics.error_rate import counts_dict, totals_dict
@@ -18,8 +18,11 @@ def _plain(value: Any) -> Any:
     """JSON has no NaN or infinity, so a rate over no words is null."""
     if isinstance(value, float):
         return value if math.isfinite(value) else None
-    if is_dataclass(value) or hasattr(value, "_asdict"):
-        value = vars(value) if is_dataclass(value) else value._asdict()
+    if is_dataclass(value):
+        # The fields that a repr leaves out are working data, and as long as the set.
+        value = {field.name: getattr(value, field.name) for field in fields(value) if field.repr}
+    elif hasattr(value, "_asdict"):
+        value = value._asdict()
     if isinstance(value, dict):
         return {name: _plain(item) for name, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, (list, tuple)) else value

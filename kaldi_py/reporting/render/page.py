@@ -1,44 +1,51 @@
-"""The report as one HTML page that needs no network. Users' text is only ever data in it."""
+"""Makes an HTML page that needs no network. Users' text is only ever data in it."""
 
 from __future__ import annotations
 
+import unicodedata
 from base64 import b64encode
 from hashlib import sha256
 from typing import Any
+from urllib.parse import urlencode
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from kaldi_py import __version__
 from kaldi_py.metrics.counts import percent
-from kaldi_py.reporting.diagnosis import Report
-from kaldi_py.reporting.render import charts
+from kaldi_py.reporting.analysis.utterances import Utterance
 from kaldi_py.reporting.render.wording import ASSETS, Wording
+from kaldi_py.text.rules import TextRules
+
+_SCRIPTS = ("matching.js", "utterances.js", "page.js")
 
 
-def _browser_data(report: Report, say: Wording) -> dict[str, Any]:
-    """What page.js reads."""
-    return {
-        "text": say.catalogue["browser"],
-        "spaced": report.rules.unit == "word",
-        "utterances": [
-            (u.key, u.mark, u.steps, " ".join(u.reference), " ".join(u.hypothesis))
-            for u in report.utterances
-        ],
-        "breakdowns": [
-            {
-                "name": say.factor(breakdown.name),
-                "labels": [group.label or say("not_listed") for group in breakdown.groups],
-                "numeric": breakdown.numeric,
-                "groupOf": breakdown.group_of,
-            }
-            for breakdown in report.breakdowns
-        ],
-    }
+def _runs_leftward(text: str) -> bool:
+    return any(unicodedata.bidirectional(letter) in ("R", "AL") for letter in text)
 
 
-def as_page(report: Report, language: str = "en") -> bytes:
-    say = Wording(language, report.rules)
+class PageWording(Wording):
+    """Sets users' words apart, so that right-to-left ones do not reorder the sentence."""
+
+    def quoted(self, text: str) -> str:
+        # A sentence that is built into another has its words isolated already.
+        return f"\u2068{text}\u2069" if _runs_leftward(text) and "\u2068" not in text else text
+
+
+def alignment_data(utterance: Utterance, steps: str | None = None) -> tuple[str, str, str]:
+    """One system's alignment as utterances.js reads it."""
+    return steps or utterance.steps, " ".join(utterance.reference), " ".join(utterance.hypothesis)
+
+
+def _view(**parameters: object) -> str:
+    """The address of a view of the utterances, as page.js reads it."""
+    return "#utterances?" + urlencode(parameters, errors="backslashreplace")
+
+
+def fill_page(
+    template: str, say: PageWording, rules: TextRules, data: dict[str, Any], **values: Any
+) -> bytes:
+    """`values` are for the template, and `data` for the scripts."""
     environment = Environment(
         loader=FileSystemLoader(ASSETS),
         autoescape=True,
@@ -48,12 +55,12 @@ def as_page(report: Report, language: str = "en") -> bytes:
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": ",:"}
     environment.filters["figure"] = say.format_field
-    environment.globals.update(say=say, text=say.catalogue, percent=percent, charts=charts)
-    script, style = ((ASSETS / name).read_text("utf-8") for name in ("page.js", "page.css"))
-    page = environment.get_template("page.html").render(
-        report=report,
-        data=_browser_data(report, say),
-        style=Markup(style),
+    environment.globals.update(values, say=say, text=say.catalogue, percent=percent, view=_view)
+    script = "\n".join((ASSETS / name).read_text("utf-8") for name in _SCRIPTS)
+    text = say.catalogue["browser"] | {"not_listed": say("not_listed")}
+    page = environment.get_template(template).render(
+        data={"text": text, "spaced": rules.unit != "char", "findings": [], **data},
+        style=Markup((ASSETS / "page.css").read_text("utf-8")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
         version=__version__,

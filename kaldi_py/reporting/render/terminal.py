@@ -14,11 +14,12 @@ _SHOWN = 5
 
 def _headline(report: Report, say: Wording) -> Iterator[str]:
     counts, name = report.counts, report.rules.rate_name
-    line = rate_line(name, counts) + (" [PARTIAL]" if report.is_partial else "")
+    line = rate_line(name, counts) + (f" {say('partial')}" if report.is_partial else "")
     if report.interval:
         line += "  " + say("interval", low=report.interval[0], high=report.interval[1])
     yield line
-    yield from (f"  {rate_line(name, part)} {script}" for script, part in report.by_script.items())
+    for script, part in report.by_script.items():
+        yield f"  {rate_line(name, part)} {say.script(script)}"
     yield f"%SER {counts.sentence_percent:.2f} [ {counts.wrong_sentences} / {counts.sentences} ]"
     yield say.rules()
     if report.grid:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import json
 import math
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from operator import add
 from pathlib import Path
 from string import Formatter
 from typing import Any
@@ -12,6 +14,7 @@ from typing import Any
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.reporting.diagnosis import Finding, Grid, Note
 from kaldi_py.text.rules import TextRules
+from kaldi_py.text.scripts import is_unspaced
 
 ASSETS = Path(__file__).with_name("assets")
 LANGUAGES = ("en", "zh")
@@ -40,10 +43,25 @@ class Wording(Formatter):
         if isinstance(value, (int, float)):
             return format(value, spec or ("," if isinstance(value, int) else ".1f"))
         if isinstance(value, str):
-            return printable(value, 500)
+            return self.quoted(value)
         if isinstance(value, Mapping):
             return self._listed([self("counted", name=n, value=v) for n, v in value.items()])
         return self._listed(list(map(self.format_field, value)))
+
+    def quoted(self, text: str) -> str:
+        """Users' text as it goes into a sentence."""
+        return printable(text, 500)
+
+    def phrase(self, units: str) -> str:
+        """Units that are joined by spaces, as they would be written."""
+        if self._rules.unit == "word":
+            return units
+        parts = units.split(" ")
+        gaps = ("" if is_unspaced(a[-1]) and is_unspaced(b[0]) else " " for a, b in pairwise(parts))
+        return parts[0] + "".join(map(add, gaps, parts[1:]))
+
+    def script(self, name: str) -> str:
+        return self.catalogue["scripts"].get(name, name)
 
     def _listed(self, items: Sequence[str]) -> str:
         more = self("and_more", count=len(items) - _MOST_ITEMS) if items[_MOST_ITEMS:] else ""
@@ -73,7 +91,8 @@ class Wording(Formatter):
         return self("look_at") + self._listed([self.catalogue["parts"][p] for p in finding.look_at])
 
     def note(self, note: Note) -> str:
-        return self._filled(self.catalogue["notes"][note.kind], self._evidence(note))
+        text = self._filled(self.catalogue["notes"][note.kind], self._evidence(note))
+        return self.labelled(note.evidence["system"], text) if "system" in note.evidence else text
 
     def rules(self) -> str:
         rules, names = vars(self._rules), self.catalogue["steps"]

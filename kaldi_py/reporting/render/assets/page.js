@@ -1,150 +1,120 @@
-// The list of utterances. Only one page of it is ever in the document, so any size stays quick,
-// and users' text enters only through textContent.
+// The address holds the view, as in `#utterances?show=D&page=2`, so links, Back and reload all work.
+// Only one page of the list is in the document, which keeps any size quick.
 const PAGE_SIZE = 50;
 const FIRST_PAIRS = 1000;
-const GAP = "∗∗∗";
+const MOST_PRINTED = 10000;
 
 const byId = (id) => document.getElementById(id);
-const { text, spaced, breakdowns, utterances: rows } = JSON.parse(byId("data").textContent);
 const form = byId("controls");
 const controls = form.elements;
+const pageLinks = [...document.querySelectorAll("a")];
 
-// Characters are stored with spaces between them, which nobody types into a search.
-const searchable = (string) => (spaced ? string : string.replaceAll(" ", "")).toLowerCase();
-const fill = (sentence, values) =>
-  sentence.replace(/{(\w+)}/g, (_, name) => values[name].toLocaleString("en"));
-
-const utterances = rows.map(([key, mark, steps, reference, hypothesis], index) => {
-  const errors = steps.replaceAll("C", "").length;
-  const length = steps.replaceAll("I", "").length;
-  const rate = errors && errors / length;
-  const content = searchable(`${key}\n${reference}\n${hypothesis}`);
-  return { index, key, mark, steps, reference, hypothesis, errors, length, rate, content };
-});
-
-const collator = new Intl.Collator("en", { numeric: true });
-const ORDERS = {
-  errors: (a, b) => a.index - b.index,
-  rate: (a, b) => b.rate - a.rate || a.index - b.index,
-  length: (a, b) => b.length - a.length,
-  key: (a, b) => collator.compare(a.key, b.key),
-};
-
+const query = () => location.hash.split("?")[1] ?? "";
+const currentView = () => Object.fromEntries(new URLSearchParams(query()));
 let matches = [];
-let page = 0;
-// The mistake that was clicked in a table. With no hypothesis, any will do.
-let mistake = null;
+let page = 1;
 
-function pairsOf({ steps, reference, hypothesis }) {
-  const said = reference.split(" ").values();
-  const heard = hypothesis.split(" ").values();
-  return Array.from(steps, (step) => ({
-    step,
-    reference: step === "I" ? "" : said.next().value,
-    hypothesis: step === "D" ? "" : heard.next().value,
-  }));
+// The links of a table or list are one tab stop.
+function setTabStop(entries, stop = entries.querySelector("a")) {
+  for (const link of entries.querySelectorAll("a")) link.tabIndex = link === stop ? 0 : -1;
 }
 
-function isMistake({ reference, hypothesis }) {
-  return reference === mistake.reference && hypothesis === (mistake.hypothesis ?? hypothesis);
-}
-
-function isShown(utterance, show) {
-  if (show === "all") return true;
-  if (show === "wrong") return utterance.errors > 0;
-  if (show === "right") return utterance.errors === 0;
-  return utterance.mark === show || utterance.steps.includes(show);
-}
-
-function element(tag, className, content = "") {
-  return Object.assign(document.createElement(tag), { className, textContent: content });
-}
-
-function pairElement(pair) {
-  if (pair.step === "C") return element("span", "C", pair.reference);
-  const className = mistake && isMistake(pair) ? `${pair.step} found` : pair.step;
-  return element("span", className, `${pair.reference || GAP}\n${pair.hypothesis || GAP}`);
-}
-
-function alignmentElement(pairs, limit) {
-  const line = element("div", "pairs");
-  for (const pair of pairs.slice(0, limit)) line.append(pairElement(pair));
-  if (pairs.length > limit) {
-    const more = element("button", "", fill(text.whole, { count: pairs.length }));
-    more.onclick = () => line.replaceWith(alignmentElement(pairs, pairs.length));
-    line.append(more);
-  }
-  return line;
-}
-
-function utteranceElement(utterance) {
-  const { index, key, mark, errors, length, rate } = utterance;
-  const percent = length ? `${(100 * rate).toFixed(1)}%` : "–";
-  const title = element("p", "");
-  title.append(element("strong", "", key), element("span", "", `${percent} [${errors}/${length}]`));
-  for (const { name, labels, groupOf, numeric } of breakdowns) {
-    if (!numeric) title.append(element("span", "hint", `${name} ${labels[groupOf[index]]}`));
-  }
-  if (mark) title.append(element("span", "tag mark", text[mark]));
-  const item = element("article", "utterance");
-  item.append(title, alignmentElement(pairsOf(utterance), FIRST_PAIRS));
-  return item;
-}
-
-function showPage(number) {
-  page = number;
-  const first = page * PAGE_SIZE;
-  const shown = matches.slice(first, first + PAGE_SIZE);
+function showList(first = (page - 1) * PAGE_SIZE, size = PAGE_SIZE, pairs = FIRST_PAIRS) {
+  const view = currentView();
+  const shown = matches.slice(first, first + size);
   const range = { first: first + 1, last: first + shown.length, count: matches.length };
-  byId("list").replaceChildren(...shown.map(utteranceElement));
+  byId("list").replaceChildren(...shown.map((one) => utteranceElement(one, view, pairs)));
   byId("list").scrollTop = 0;
+  setTabStop(byId("list"));
   byId("range").textContent = shown.length ? fill(text.range, range) : text.empty;
-  byId("previous").disabled = page === 0;
+  byId("previous").disabled = first === 0;
   byId("next").disabled = range.last >= matches.length;
 }
 
-function update() {
-  const search = searchable(controls.search.value.trim());
-  const show = controls.show.value;
-  const [factor, group] = controls.group.value.split(":").map(Number);
-  matches = utterances.filter(
-    (utterance) =>
-      isShown(utterance, show) &&
-      utterance.content.includes(search) &&
-      (group === undefined || breakdowns[factor].groupOf[utterance.index] === group) &&
-      (!mistake || (utterance.errors > 0 && pairsOf(utterance).some(isMistake))),
-  );
-  matches.sort(ORDERS[controls.sort.value]);
-  if (controls.reverse.checked) matches.reverse();
-  byId("pair").hidden = !mistake;
-  byId("pair").textContent =
-    mistake && `${mistake.reference || GAP} → ${(mistake.hypothesis ?? "…") || GAP}`;
-  showPage(0);
-}
-
-// `choice` is the dataset of a table row or button: a mistake, or values for the controls.
-function select(choice) {
-  form.reset();
-  mistake = "reference" in choice ? choice : null;
-  for (const name of ["search", "show", "group"]) {
-    if (name in choice) controls[name].value = choice[name];
+function showView() {
+  const view = currentView();
+  if (controls.search.value !== (view.search ?? "")) controls.search.value = view.search ?? "";
+  for (const select of form.querySelectorAll("select")) {
+    select.value = view[select.name] ?? select.options[0].value;
   }
-  update();
-  byId("utterances").scrollIntoView();
+  controls.reverse.checked = "reverse" in view;
+  for (const link of document.querySelectorAll("nav a")) {
+    link.hash = link.hash.split("?")[0] + (query() && `?${query()}`);
+  }
+  matches = utterancesIn(view);
+  page = Math.max(1, Math.min(parseInt(view.page) || 1, Math.ceil(matches.length / PAGE_SIZE)));
+  byId("filters").replaceChildren(...filterElements(view));
+  showList();
 }
 
-breakdowns.forEach(({ name, labels }, factor) => {
-  const options = Object.assign(element("optgroup", ""), { label: name });
-  labels.forEach((label, group) => options.append(new Option(label, `${factor}:${group}`)));
-  controls.group.append(options);
-});
-for (const entry of document.querySelectorAll("tr[tabindex], [data-show]")) {
-  entry.onclick = () => select(entry.dataset);
-  entry.onkeydown = (event) => event.key === "Enter" && select(entry.dataset);
+// `control` names what changed the view. Typing makes one entry in the history, not one per letter.
+function go(view, control) {
+  const given = Object.entries(view).filter(([, value]) => value !== undefined);
+  const isTyping = control === "search" && history.state?.control === control;
+  const address = `#utterances${given.length ? "?" : ""}${new URLSearchParams(given)}`;
+  history[isTyping ? "replaceState" : "pushState"]({ control }, "", address);
+  showView();
 }
-form.oninput = update;
+
+// An entry of the history has no state when a link has just made it.
+function arrive() {
+  showView();
+  if (history.state) return pageLinks[history.state.link]?.focus({ preventScroll: true });
+  history.replaceState({}, "");
+  const heading = byId(location.hash.slice(1).split("?")[0])?.querySelector("h2");
+  heading?.setAttribute("tabindex", "-1");
+  heading?.focus({ preventScroll: true });
+  heading?.scrollIntoView();
+}
+
+function turnPage(step) {
+  go({ ...currentView(), page: page + step }, "page");
+  if (document.activeElement.matches(":disabled, body")) byId(step > 0 ? "previous" : "next").focus();
+}
+
+form.oninput = ({ target }) => {
+  const { name, value, checked, selectedIndex } = target;
+  let view = { ...currentView(), page: undefined };
+  if (name === "search") {
+    // A search leaves behind what a click selected, and keeps what was chosen in this form.
+    const { show, group, sort, reverse } = view;
+    view = history.state?.control ? { show, group, sort, reverse } : { sort, reverse };
+  }
+  const isDefault = name === "reverse" ? !checked : selectedIndex === 0 || !value;
+  go({ ...view, [name]: isDefault ? undefined : value }, name);
+};
 form.onsubmit = (event) => event.preventDefault();
-byId("reset-all").onclick = () => select({});
-byId("previous").onclick = () => showPage(page - 1);
-byId("next").onclick = () => showPage(page + 1);
-update();
+byId("reset-all").onclick = () => go({}, "reset");
+byId("previous").onclick = () => turnPage(-1);
+byId("next").onclick = () => turnPage(1);
+
+document.addEventListener("click", ({ target }) => {
+  const link = target.closest("a");
+  if (link) history.replaceState({ ...history.state, link: pageLinks.indexOf(link) }, "");
+  else if (getSelection().isCollapsed) target.closest("tr, .finding")?.querySelector("a")?.click();
+});
+
+for (const entries of document.querySelectorAll(".entries")) {
+  setTabStop(entries);
+  entries.addEventListener("focusin", ({ target }) => {
+    if (target.matches("a")) setTabStop(entries, target);
+  });
+  entries.addEventListener("keydown", (event) => {
+    if (event.altKey || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    const links = [...entries.querySelectorAll("a")];
+    const at = links.indexOf(event.target);
+    const next = links[{ ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: links.length - 1 }[event.key]];
+    next?.focus();
+    if (next) event.preventDefault();
+  });
+}
+
+for (const { id, name, labels } of breakdowns) {
+  const options = Object.assign(element("optgroup", ""), { label: name });
+  for (const label of labels) options.append(new Option(label ?? text.not_listed, `${id}:${label ?? ""}`));
+  controls.group.append(options);
+}
+addEventListener("popstate", arrive);
+addEventListener("beforeprint", () => showList(0, MOST_PRINTED, Infinity));
+addEventListener("afterprint", () => showList());
+arrive();
