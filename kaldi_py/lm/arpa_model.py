@@ -185,6 +185,13 @@ class ArpaModel(NgramModel):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
+    def forget(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
+        walk.routes.assign(1, Route(0, 0))
+        return self.settle(walk, step)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
     def advance(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
         if self.knows(word) and self.follow(walk, self.ngrams.labels[word], step):
             return 0

@@ -197,6 +197,13 @@ class ConstArpaModel(NgramModel):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
+    def forget(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
+        step.context = walk.contexts.add(walk.key.data(), 0)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
     def advance(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
         label: cython.int = word if self.knows(word) else self.unknown
         if not self.knows(label):

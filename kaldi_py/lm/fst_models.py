@@ -21,6 +21,8 @@ class FstModel(NgramModel):
 
     fst: Fst
     has_word: vector[cpp_bool]
+    # Where the back-off arcs lead from the start state.
+    empty_history: cython.int
 
     def __init__(self, fst: Fst, name: str, unknown: int = -1) -> None:
         super().__init__(name, unknown)
@@ -31,6 +33,11 @@ class FstModel(NgramModel):
             if cython.cast(cython.size_t, arc.input) >= self.has_word.size():
                 self.has_word.resize(cython.cast(cython.size_t, arc.input) + 1)
             self.has_word[arc.input] = True
+        self.empty_history = fst.start
+        for _ in range(fst.finals.size() if fst.start >= 0 else 0):
+            if (index := fst.find(self.empty_history, 0)) < 0:
+                break
+            self.empty_history = fst.arcs[index].target
 
     @cython.cfunc
     @cython.nogil
@@ -92,6 +99,13 @@ class ExactBackoffModel(FstModel):
         step.context = self.fst.start
         if step.context < 0:
             step.cost = INFINITY
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def forget(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
+        step.context = self.empty_history
         return 0
 
     @cython.cfunc
@@ -200,6 +214,13 @@ class CheapestRouteModel(FstModel):
     def begin(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
         if self.fst.start >= 0:
             walk.pending.push_back(Route(self.fst.start, 0))
+        return self.settle(walk, step)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def forget(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
+        walk.pending.push_back(Route(self.empty_history, 0))
         return self.settle(walk, step)
 
     @cython.cfunc

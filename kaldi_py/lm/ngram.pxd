@@ -28,4 +28,5 @@ cdef class NgramModel:
     cdef int begin(self, Walk walk, Step* step) except -1 nogil
     cdef int advance(self, Walk walk, int word, Step* step) except -1 nogil
     cdef int end(self, Walk walk, Step* step) except -1 nogil
+    cdef int forget(self, Walk walk, Step* step) except -1 nogil
     cdef bint knows(self, int word) noexcept nogil

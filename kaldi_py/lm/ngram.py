@@ -69,6 +69,14 @@ class NgramModel:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
+    def forget(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
+        """Go to the empty history at no cost, as after a word that the model lacks."""
+        with cython.gil:
+            raise NotImplementedError
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
     def advance(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
         with cython.gil:
             raise NotImplementedError
