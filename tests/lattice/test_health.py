@@ -87,7 +87,7 @@ def test_oracle_by_enumeration(wildcard, ours, tmp_path):
     [
         ("echo v 1", "", "no lattice has a reference in ref"),
         ("echo u ONE", "", "ref: utterance u: expected an integer"),
-        ("echo u $(seq 30000)", "", "past the limit"),
+        ("echo u $(seq 30000)", "", "too far from its 30000 reference words"),
         ("echo u 1", "--wildcard-symbols=1,2", "takes ids"),
         ("echo u 1", "--wildcard-symbols-list=ref", "needs --word-symbol-table"),
     ],

@@ -157,11 +157,6 @@ def test_margin_between_sentences_of_a_raw_lattice(ours):
     assert ours.text(raw, lattices.encode()) == "u 2 \nv 1e+10 \n"
 
 
-def test_a_lattice_past_the_size_limit_is_refused_at_once(ours):
-    chain = " | ".join([*(f"{n} {n + 1} 1 0,0,1" for n in range(70_000)), "70000 0,0,"])
-    assert "4 GB" in ours.error("lattice-mbr-decode ark:- ark,t:-", entry("u", chain).encode())
-
-
 def test_the_short_form_shows_words(ours):
     script = "python -m kaldi_py.lattice to-ctm-conf --word-symbol-table=$GRAPH/words.txt ark:-"
     assert ours.text(script, entry("u", "F").encode()) == "u 1 0.00 0.01 A 1.00\n"

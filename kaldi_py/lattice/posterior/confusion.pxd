@@ -1,7 +1,7 @@
 cimport cython
 from libcpp.vector cimport vector
 
-cdef struct Rival:
+cdef struct SlotWord:
     int slot
     int word
     int next_in_bucket
@@ -23,12 +23,14 @@ cdef class ConfusionNetwork:
     cdef readonly bint has_path
     cdef bint consistent_times
     cdef vector[int] chosen
-    cdef vector[Rival] rivals
-    cdef vector[int] first_rival
+    cdef vector[SlotWord] entries
+    cdef vector[int] first_entry
     cdef vector[int] buckets
+    cdef vector[int] best
 
     cdef int start_round(self, vector[int]* words, Py_ssize_t num_arcs) except -1 nogil
     cdef int credit(self, int slot, int word, double mass, int begin, int end) except -1 nogil
+    cdef int end_round(self) noexcept nogil
     cdef bint choose(self) except -1 nogil
     cdef int chosen_words(self, vector[int]* words) except -1 nogil
     cdef int rank(self) except -1 nogil

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.posterior.confusion import Rival, TimedWord
+from cython.cimports.kaldi_py.lattice.posterior.confusion import SlotWord, TimedWord
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.kaldi_py.table.posterior import Posterior
 from cython.cimports.libcpp.algorithm import sort
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _precedes(one: Rival, other: Rival) -> cython.bint:
+def _precedes(one: SlotWord, other: SlotWord) -> cython.bint:
     """By slot, then the likelier first, then as in Kaldi the larger word id."""
     if one.slot != other.slot:
         return one.slot < other.slot
@@ -58,9 +58,10 @@ class ConfusionNetwork:
         has_path: bool
         consistent_times: bool
         chosen: Any
-        rivals: Any
-        first_rival: Any
+        entries: Any
+        first_entry: Any
         buckets: Any
+        best: Any
 
     @cython.cfunc
     @cython.nogil
@@ -68,16 +69,18 @@ class ConfusionNetwork:
     def start_round(
         self, words: cython.pointer[vector[cython.int]], num_arcs: cython.Py_ssize_t
     ) -> cython.int:
-        """Lay out empty slots for a hypothesis."""
+        """Lay out empty slots for a hypothesis. Until `end_round`, entry n is slot n's word 0."""
         self.chosen.assign(1, 0)
         for word in words[0]:
             if word:
                 self.chosen.push_back(word)
                 self.chosen.push_back(0)
-        self.rivals.clear()
-        self.first_rival.clear()
+        self.entries.resize(self.chosen.size())
+        for slot in range(self.chosen.size()):
+            self.entries[slot] = SlotWord(slot, 0, -1, 0, 0, 0, 0)
+        self.first_entry.clear()
         size: cython.size_t = 64
-        while size < num_arcs + self.chosen.size():
+        while size < num_arcs:
             size *= 2
         self.buckets.assign(size, -1)
         return 0
@@ -93,21 +96,34 @@ class ConfusionNetwork:
         begin: cython.int,
         end: cython.int,
     ) -> cython.int:
-        """Add probability to a word in a slot, found through a hash table of both."""
+        """Add probability to a word other than 0 in a slot, found through a hash table of both."""
         code: cython.size_t = cython.cast(cython.size_t, word) * 40503 + slot
         bucket = self.buckets.data() + (code & (self.buckets.size() - 1))
         index: cython.int = bucket[0]
-        while index >= 0 and (self.rivals[index].word != word or self.rivals[index].slot != slot):
-            index = self.rivals[index].next_in_bucket
+        while index >= 0 and (self.entries[index].word != word or self.entries[index].slot != slot):
+            index = self.entries[index].next_in_bucket
         if index < 0:
-            index = self.rivals.size()
-            self.rivals.push_back(Rival(slot, word, bucket[0], 0, 0, 0, 0))
+            index = self.entries.size()
+            self.entries.push_back(SlotWord(slot, word, bucket[0], 0, 0, 0, 0))
             bucket[0] = index
-        rival = self.rivals.data() + index
-        rival.mass += mass
-        rival.begin_mass += begin * mass
-        rival.end_mass += end * mass
-        rival.posterior = rival.mass
+        entry = self.entries.data() + index
+        entry.mass += mass
+        entry.begin_mass += begin * mass
+        entry.end_mass += end * mass
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def end_round(self) -> cython.int:
+        """Round the sums to posteriors, and drop the words that got no probability."""
+        kept: cython.int = 0
+        entries = self.entries.data()
+        for index in range(self.entries.size()):
+            entries[kept] = entries[index]
+            entries[kept].posterior = entries[kept].mass
+            kept += entries[kept].mass != 0
+        self.entries.erase(self.entries.begin() + kept, self.entries.end())
         return 0
 
     @cython.cfunc
@@ -115,19 +131,19 @@ class ConfusionNetwork:
     @cython.exceptval(-1, check=False)
     def choose(self) -> cython.bint:
         """Give each slot to its likeliest word. True if that lowered the risk."""
-        best, held = vector[Rival](), vector[cython.float]()
-        best.resize(self.chosen.size())
-        held.resize(self.chosen.size())
-        for rival in self.rivals:
-            if rival.word == self.chosen[rival.slot]:
-                held[rival.slot] = rival.posterior
-            if not best[rival.slot].mass or _precedes(rival, best[rival.slot]):
-                best[rival.slot] = rival
-        improved: cython.bint = False
+        self.best.assign(self.chosen.size(), -1)
+        best, entries = self.best.data(), self.entries.data()
+        for index in range(self.entries.size()):
+            slot = entries[index].slot
+            if best[slot] < 0 or _precedes(entries[index], entries[best[slot]]):
+                best[slot] = index
+        tied: cython.int = 0
+        for entry in self.entries:
+            if entry.word == self.chosen[entry.slot]:
+                tied += entry.posterior == entries[best[entry.slot]].posterior
         for slot in range(self.chosen.size()):
-            self.chosen[slot] = best[slot].word
-            improved |= best[slot].posterior > held[slot]
-        return improved
+            self.chosen[slot] = entries[best[slot]].word
+        return tied < cython.cast(cython.int, self.chosen.size())
 
     @cython.cfunc
     @cython.nogil
@@ -143,12 +159,12 @@ class ConfusionNetwork:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def rank(self) -> cython.int:
-        """Group the rivals by slot, once all are credited."""
-        if self.first_rival.empty():
-            sort(self.rivals.begin(), self.rivals.end(), _precedes)
-            self.first_rival.resize(self.chosen.size() + 1)
-            for index in range(self.rivals.size()):
-                self.first_rival[self.rivals[index].slot + 1] = index + 1
+        """Group the entries by slot, once all are credited."""
+        if self.first_entry.empty():
+            sort(self.entries.begin(), self.entries.end(), _precedes)
+            self.first_entry.resize(self.chosen.size() + 1)
+            for index in range(self.entries.size()):
+                self.first_entry[self.entries[index].slot + 1] = index + 1
         return 0
 
     def words(self) -> IntVector:
@@ -160,20 +176,20 @@ class ConfusionNetwork:
         """Each slot's words with their posteriors, likeliest first; see `Posterior.tolist`."""
         self.rank()
         slots: Posterior = Posterior.__new__(Posterior)
-        slots.ends.assign(self.first_rival.begin() + 1, self.first_rival.end())
-        for rival in self.rivals:
-            slots.ids.push_back(rival.word)
-            slots.weights.push_back(rival.posterior)
+        slots.ends.assign(self.first_entry.begin() + 1, self.first_entry.end())
+        for entry in self.entries:
+            slots.ids.push_back(entry.word)
+            slots.weights.push_back(entry.posterior)
         return slots
 
     def readings(self, slot: cython.int, least: cython.float = 0) -> list[tuple[int, float]]:
         """One slot's words with their posteriors, likeliest first, down to `least`."""
         self.rank()
-        indexes = range(self.first_rival.at(slot), self.first_rival.at(slot + 1))
+        indexes = range(self.first_entry.at(slot), self.first_entry.at(slot + 1))
         return [
-            (self.rivals[index].word, self.rivals[index].posterior)
+            (self.entries[index].word, self.entries[index].posterior)
             for index in indexes
-            if self.rivals[index].posterior >= least
+            if self.entries[index].posterior >= least
         ]
 
     def check_times(self) -> None:
@@ -189,9 +205,9 @@ class ConfusionNetwork:
         for slot in range(self.chosen.size()):
             begin: cython.double = 0
             end: cython.double = 0
-            for index in range(self.first_rival[slot], self.first_rival[slot + 1]):
-                begin += self.rivals[index].begin_mass
-                end += self.rivals[index].end_mass
+            for index in range(self.first_entry[slot], self.first_entry[slot + 1]):
+                begin += self.entries[index].begin_mass
+                end += self.entries[index].end_mass
             bounds.push_back(begin)
             bounds.push_back(end)
             if slot and bounds[2 * slot - 1] > bounds[2 * slot]:
@@ -204,14 +220,14 @@ class ConfusionNetwork:
     def _timed_word(self, slot: cython.int) -> TimedWord:
         """A chosen word that no path puts in its slot takes the likeliest word's times."""
         word = self.chosen[slot]
-        rival: Rival = self.rivals[self.first_rival[slot]]
+        entry: SlotWord = self.entries[self.first_entry[slot]]
         confidence: cython.float = 0
-        for index in range(self.first_rival[slot], self.first_rival[slot + 1]):
-            if self.rivals[index].word == word:
-                rival = self.rivals[index]
-                confidence = rival.posterior
-        weight: cython.double = rival.posterior if rival.posterior > 0 else rival.mass
-        return TimedWord(word, slot, rival.begin_mass / weight, rival.end_mass / weight, confidence)
+        for index in range(self.first_entry[slot], self.first_entry[slot + 1]):
+            if self.entries[index].word == word:
+                entry = self.entries[index]
+                confidence = entry.posterior
+        weight: cython.double = entry.posterior if entry.posterior > 0 else entry.mass
+        return TimedWord(word, slot, entry.begin_mass / weight, entry.end_mass / weight, confidence)
 
     def timed_words(
         self, with_silence: cython.bint = False

@@ -1,24 +1,29 @@
-"""Minimum Bayes risk decoding: the words with the fewest expected errors, and their rivals.
+"""Minimum Bayes risk decoding: the words with the fewest expected errors, and their competitors.
 
 The method is that of Xu, Povey, Mangu and Zhu, "Minimum Bayes Risk decoding and system combination
 based on a recursion for edit distance" (2011). A forward pass aligns the whole lattice with a
 hypothesis, a backward pass sends the probability along that alignment into the hypothesis's slots,
 and each slot then takes its likeliest word, until nothing improves.
 
-Both passes keep a row per state, whose column `c` stands for the first `c` slots. The forward pass
-notes its moves, a byte per arc and word, so that a row can be reused once its state's arcs are done
+Both passes keep a row per state, whose column `c` stands for the first `c` slots. A step is two
+columns: a word's slot and the empty slot after it; step 0 has no word. The forward pass notes its
+moves, a byte per arc and step, so that a row's memory can be reused once its state's arcs are done
 and the backward pass visits only the few columns that hold any probability.
+
+In a long recording a row keeps only a window of steps around its least cell. What is cut can only
+raise the other cells, so the result is that of whole rows, to the bit, when their alignment lies in
+the windows. If ours comes near an edge, the round is repeated with a wider beam.
 """
 
 from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
-from cython.cimports.kaldi_py.lattice.posterior.confusion import ConfusionNetwork
+from cython.cimports.kaldi_py.lattice.posterior.confusion import ConfusionNetwork, SlotWord
 from cython.cimports.kaldi_py.lattice.posterior.incoming import Incoming, Link
-from cython.cimports.kaldi_py.lattice.posterior.mbr import Band
+from cython.cimports.kaldi_py.lattice.posterior.mbr import Row
 from cython.cimports.libc.math import INFINITY
-from cython.cimports.libc.string import memset
+from cython.cimports.libc.string import memcpy, memmove, memset
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
@@ -29,12 +34,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 MAX_ROUNDS = cython.declare(cython.int, 102)
-MAX_BYTES = cython.declare(cython.double, 4e9)
+MAX_MOVES = cython.declare(cython.Py_ssize_t, 4_000_000_000)
+# In word errors. A window is about four beams wide, and up to eight beams a row is kept whole.
+FIRST_BEAM = cython.declare(cython.int, 16)
+# The steps by which a window can outrun its sources': one for the arc's word, and one to widen.
+GROWTH = cython.declare(cython.int, 2)
 # A word with no slot costs a little over one error, so that it takes a slot where it can.
 SLOTLESS_COST = cython.declare(cython.double, 1.0 + cython.cast(cython.float, 1e-5))
 # A column's move. With neither bit set, the arc's word fills the slot.
 SLOTLESS = cython.declare(cython.int, 1)
 SKIP_SLOT = cython.declare(cython.int, 2)
+STRAY_WORD = cython.declare(cython.int, -1)
 
 
 @cython.cfunc
@@ -42,22 +52,23 @@ SKIP_SLOT = cython.declare(cython.int, 2)
 @cython.nogil
 @cython.exceptval(check=False)
 def _align_arc(
-    link: Link,
-    words: cython.p_const_int,
-    num_words: cython.Py_ssize_t,
+    word: cython.int,
+    slots: cython.p_const_int,
+    first: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
     source: cython.p_const_double,
-    target: cython.p_double,
+    aligned: cython.p_double,
     moves: cython.p_uchar,
 ) -> cython.void:
-    """Extend the source's expected edit distances by an arc, and add its share to the target's.
-
-    Each step takes a word's slot and the empty slot after it. The first step has no word.
-    """
-    slotless: cython.double = SLOTLESS_COST if link.word else 0.0
-    in_gap: cython.double = 1.0 if link.word else 0.0
+    """Extend the source's expected edit distances by an arc. The steps before `first` are done."""
+    slotless: cython.double = SLOTLESS_COST if word else 0.0
+    in_gap: cython.double = 1.0 if word else 0.0
     word_fill: cython.double = INFINITY
     skip: cython.double = INFINITY
-    for step in range(num_words + 1):
+    if first:
+        word_fill = source[2 * first - 1] + (slots[2 * first - 1] != word)
+        skip = aligned[2 * first - 1] + 1
+    for step in range(first, end):
         at_word, at_gap = source[2 * step], source[2 * step + 1]
         word_slotless, gap_slotless = at_word + slotless, at_gap + slotless
         gap_fill = at_word + in_gap
@@ -67,12 +78,23 @@ def _align_arc(
         word_move: cython.int = (word_slotless < word_fill) + 2 * (skip < word_own)
         gap_move: cython.int = (gap_slotless < gap_fill) + 2 * (word_best < gap_own)
         moves[step] = word_move + 4 * gap_move
-        target[2 * step] += link.share * word_best
-        target[2 * step + 1] += link.share * gap_best
+        aligned[2 * step], aligned[2 * step + 1] = word_best, gap_best
         skip = gap_best + 1
         word_fill = at_gap + 1
-        if step < num_words and words[2 * step + 1] == link.word:
+        if word > 0 and step + 1 < end and slots[2 * step + 1] == word:
             word_fill = at_gap
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(check=False)
+def _credit_gap(
+    entry: cython.pointer[SlotWord], mass: cython.double, begin: cython.int, end: cython.int
+) -> cython.void:
+    entry.mass += mass
+    entry.begin_mass += begin * mass
+    entry.end_mass += end * mass
 
 
 @cython.final
@@ -82,10 +104,12 @@ class MbrDecoder:
 
     if TYPE_CHECKING:
         words: Any
-        row_of: Any
         rows: Any
-        bands: Any
+        buffers: Any
+        free_buffers: Any
+        arc_row: Any
         moves: Any
+        first_move: Any
 
     def __cinit__(self) -> None:
         self.graph = Incoming.__new__(Incoming)
@@ -102,7 +126,8 @@ class MbrDecoder:
             lattice.start >= 0 and lattice.is_final(lattice.start)
         )
         self.network.consistent_times = self.graph.consistent_times
-        return self._assign_rows()
+        self.beam = FIRST_BEAM
+        return self._assign_buffers()
 
     @cython.cfunc
     @cython.nogil
@@ -110,10 +135,13 @@ class MbrDecoder:
     def decode(self, refine: cython.bint) -> cython.int:
         """Build `network` around `words`, which change only if `refine`."""
         for _ in range(MAX_ROUNDS):
-            self.network.start_round(cython.address(self.words), self.graph.links.size())
-            self._make_room()
-            self.network.risk = self._forward()
-            self._backward()
+            while True:
+                self.network.start_round(cython.address(self.words), self.graph.links.size())
+                self._forward()
+                if self._backward():
+                    break
+                self.beam *= 2
+            self.network.end_round()
             improved: cython.bint = refine and self.network.choose()
             self.network.chosen_words(cython.address(self.words))
             if not improved:
@@ -123,96 +151,218 @@ class MbrDecoder:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _assign_rows(self) -> cython.int:
+    def _assign_buffers(self) -> cython.int:
         """In either pass a state needs its row only between itself and its furthest target."""
-        free = vector[cython.int]()
-        self.row_of.assign(self.graph.num_states, -1)
-        self.row_of[self.graph.num_states - 1] = 0
-        self.num_rows = 1
+        self.rows.assign(self.graph.num_states, Row(-1, 0, 0, 0, 0, 0, -1))
+        self.first_move.resize(self.graph.links.size())
+        self.free_buffers.clear()
+        rows = self.rows.data()
+        rows[self.graph.num_states - 1].buffer = 0
+        count: cython.size_t = 1
         for state in range(self.graph.num_states - 1, 0, -1):
-            if self.row_of[state] < 0:  # A dead end.
+            if rows[state].buffer < 0:  # A dead end.
                 continue
             for index in range(self.graph.first_link[state], self.graph.first_link[state + 1]):
-                source = self.graph.links[index].source
-                if self.row_of[source] < 0:
-                    if free.empty():
-                        free.push_back(self.num_rows)
-                        self.num_rows += 1
-                    self.row_of[source] = free.back()
-                    free.pop_back()
-            free.push_back(self.row_of[state])
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(-1, check=False)
-    def _make_room(self) -> cython.int:
-        self.width = self.network.chosen.size() + 1
-        num_moves: cython.size_t = self.graph.links.size() * (self.width // 2)
-        if num_moves + 8.0 * self.num_rows * self.width > MAX_BYTES:
-            with cython.gil:
-                raise KaldiPyError(
-                    f"{self.graph.links.size()} arcs and {self.width // 2 - 1} words would take "
-                    "over 4 GB, the limit for MBR; prune the lattice or split the recording"
-                )
-        self.rows.resize(self.num_rows * self.width)
-        if num_moves > self.moves.size():
-            # Nothing in it is kept, so the old block goes before the new one comes.
-            self.moves.clear()
-            self.moves.shrink_to_fit()
-            self.moves.resize(num_moves + num_moves // 32)
+                source = rows + self.graph.links[index].source
+                source.word_arcs += self.graph.links[index].word != 0
+                if source.buffer >= 0:
+                    continue
+                if self.free_buffers.empty():
+                    source.buffer = count
+                    count += 1
+                else:
+                    source.buffer = self.free_buffers.back()
+                    self.free_buffers.pop_back()
+            self.free_buffers.push_back(rows[state].buffer)
+        if count > self.buffers.size():
+            self.buffers.resize(count)
         return 0
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _row(self, state: cython.int) -> cython.p_double:
-        return self.rows.data() + self.row_of[state] * self.width
+    def _cells(self, state: cython.int) -> cython.p_double:
+        """The row's window. After it there is room for its extension by a stray word."""
+        return self.buffers[self.rows[state].buffer].data()
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
-    @cython.exceptval(check=False)
-    def _forward(self) -> cython.double:
-        """The expected edit distance between the lattice and the hypothesis."""
-        steps: cython.Py_ssize_t = self.width // 2
-        row = self._row(0)
-        for column in range(self.width):
-            row[column] = column // 2
-        for state in range(1, self.graph.num_states):
-            if self.row_of[state] < 0:
-                continue
-            row = self._row(state)
-            memset(row, 0, 8 * self.width)
-            for index in range(self.graph.first_link[state], self.graph.first_link[state + 1]):
-                link: Link = self.graph.links[index]
-                moves = self.moves.data() + index * steps
-                source = self._row(link.source)
-                _align_arc(link, self.network.chosen.data(), steps - 1, source, row, moves)
-        return row[self.width - 1]
+    @cython.exceptval(-1, check=False)
+    def _make_room(self, state: cython.int, steps: cython.int) -> cython.int:
+        size: cython.size_t = 4 * (steps + GROWTH)
+        if self.buffers[self.rows[state].buffer].size() < size:
+            self.buffers[self.rows[state].buffer].resize(size)
+            self.arc_row.resize(max(size, self.arc_row.size()))
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _reserve_moves(self, count: cython.Py_ssize_t) -> cython.int:
+        count += self.num_moves
+        if count > cython.cast(cython.Py_ssize_t, self.moves.size()):
+            if count > MAX_MOVES:
+                with cython.gil:
+                    raise KaldiPyError(
+                        f"aligning {self.graph.links.size()} arcs with {self.num_steps - 1} words "
+                        "takes over 4 GB, the limit for MBR; are they of the same recording?"
+                    )
+            self.moves.resize(count + count // 8)
+        return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _backward(self) -> cython.int:
-        """Rows now hold probability, and are zero outside their state's band."""
-        self.rows.assign(self.rows.size(), 0)
-        last: cython.int = self.width - 1
-        self.bands.assign(self.graph.num_states, Band(last, -1))
-        self.bands[self.graph.num_states - 1] = Band(last, last)
-        self._row(self.graph.num_states - 1)[last] = 1
-        for state in range(self.graph.num_states - 1, 0, -1):
-            band: Band = self.bands[state]
-            if band.low <= band.high:
-                for index in range(self.graph.first_link[state], self.graph.first_link[state + 1]):
-                    self._follow_moves(state, index)
-                memset(self._row(state) + band.low, 0, 8 * (band.high - band.low + 1))
-        mass: cython.double = 0
-        for column in range(last, 0, -1):
-            mass += self._row(0)[column]
-            if mass:
-                self.network.credit(column - 1, 0, mass, 0, 0)
+    def _forward(self) -> cython.int:
+        """Set the risk: the expected edit distance between the lattice and the hypothesis."""
+        self.num_steps, self.num_moves = self.network.chosen.size() // 2 + 1, 0
+        last: cython.int = self.graph.num_states - 1
+        windowed: cython.bint = self.num_steps > 8 * self.beam and last > 0
+        row = self.rows.data()
+        row.first, row.end = 0, 4 * self.beam if windowed else self.num_steps
+        self._make_room(0, row.end)
+        for column in range(2 * row.end):
+            self._cells(0)[column] = column // 2
+        for state in range(last + 1):
+            row = self.rows.data() + state
+            row.low, row.high, row.stray_moves = 2 * self.num_steps, -1, -1
+            if state and row.buffer >= 0:
+                self._fill_row(state)
+                if windowed and state < last:
+                    self._narrow(state)
+        self.network.risk = self._cells(last)[2 * (row.end - row.first) - 1]
         return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _fill_row(self, state: cython.int) -> cython.int:
+        """Average the incoming arcs' rows, over the steps that all of them can reach."""
+        links, rows = self.graph.links.data(), self.rows.data()
+        first_link, end_link = self.graph.first_link[state], self.graph.first_link[state + 1]
+        first: cython.int = 0
+        least: cython.int = 0
+        end: cython.int = self.num_steps
+        if end > 8 * self.beam:
+            least, end = end, end if state == self.graph.num_states - 1 else 0
+            for index in range(first_link, end_link):
+                first = max(first, rows[links[index].source].first)
+                least = min(least, rows[links[index].source].first)
+                end = max(end, rows[links[index].source].end)
+        rows[state].first, rows[state].end = first, end
+        self._make_room(state, end - first)
+        self._reserve_moves(
+            cython.cast(cython.Py_ssize_t, end_link - first_link) * 2 * (end - least)
+        )
+        cells = self._cells(state)
+        if end_link - first_link == 1 and rows[links[first_link].source].end == end:
+            aligned = self._align(first_link, cells)
+            if aligned != cells:
+                memcpy(cells, aligned, 16 * (end - first))
+            return 0
+        memset(cells, 0, 16 * (end - first))
+        for index in range(first_link, end_link):
+            source, share = rows + links[index].source, links[index].share
+            aligned = self._align(index, self.arc_row.data()) + 2 * (first - source.first)
+            reached: cython.Py_ssize_t = 2 * (source.end - first)
+            for column in range(reached):
+                cells[column] += share * aligned[column]
+            for column in range(max(reached, 0), 2 * (end - first)):
+                cells[column] += share * (aligned[reached - 1] + ((column - reached) // 2 + 1))
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _align(self, index: cython.int, aligned: cython.p_double) -> cython.p_double:
+        """An arc's row over its source's window, in `aligned` or where it already is.
+
+        Up to the first slot that holds their word, all arcs from a state have the same row.
+        """
+        word, state = self.graph.links[index].word, self.graph.links[index].source
+        row, source = self.rows.data() + state, self._cells(state)
+        steps: cython.int = row.end - row.first
+        slots = self.network.chosen.data() + 2 * row.first
+        done: cython.int = 0
+        if word and row.word_arcs > 1:
+            stray = source + 2 * steps
+            if row.stray_moves < 0:
+                row.stray_moves = self.num_moves
+                self.num_moves += steps
+                moves = self.moves.data() + row.stray_moves
+                _align_arc(STRAY_WORD, slots, 0, steps, source, stray, moves)
+            done = 1
+            while done < steps and slots[2 * done - 1] != word:
+                done += 1
+            if done == steps:
+                self.first_move[index] = row.stray_moves
+                return stray
+            memcpy(aligned, stray, 16 * done)
+        self.first_move[index] = self.num_moves
+        self.num_moves += steps
+        moves = self.moves.data() + self.first_move[index]
+        if done:
+            memcpy(moves, self.moves.data() + row.stray_moves, done)
+        _align_arc(word, slots, done, steps, source, aligned, moves)
+        return aligned
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _narrow(self, state: cython.int) -> cython.int:
+        """Cut the steps at either end that are over the beam, and leave room to grow.
+
+        A wide row has not found its place in the hypothesis, so its beam is wider too.
+        """
+        row, cells = self.rows.data() + state, self._cells(state)
+        first: cython.int = 0
+        end: cython.int = row.end - row.first
+        cutoff: cython.double = INFINITY
+        for step in range(end):
+            cutoff = min(cutoff, cells[2 * step + 1])
+        cutoff += self.beam + end // 4
+        while cells[2 * first + 1] > cutoff:
+            first += 1
+        while cells[2 * end - 1] > cutoff:
+            end -= 1
+        if first:
+            memmove(cells, cells + 2 * first, 16 * (end - first))
+        row.first, row.end = row.first + first, min(row.first + end + GROWTH, self.num_steps)
+        for column in range(2 * (end - first), 2 * (row.end - row.first)):
+            cells[column] = INFINITY
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _backward(self) -> cython.bint:
+        """Rows now hold probability. False if any of it comes near the cut edge of a window."""
+        rows, links = self.rows.data(), self.graph.links.data()
+        last: cython.int = self.graph.num_states - 1
+        rows[last].low = rows[last].high = 2 * self.num_steps - 1
+        self._cells(last)[rows[last].high - 2 * rows[last].first] = 1
+        for state in range(last, 0, -1):
+            row = rows + state
+            if row.low > row.high:
+                continue
+            if row.first and row.low - 2 * row.first < self.beam:
+                return False
+            for index in range(self.graph.first_link[state], self.graph.first_link[state + 1]):
+                end = rows[links[index].source].end
+                if end < self.num_steps and 2 * end - row.high < self.beam:
+                    return False
+                self._follow_moves(state, index)
+        mass: cython.double = 0
+        for column in range(rows.high, 0, -1):
+            if column >= rows.low:
+                mass += self._cells(0)[column]
+            _credit_gap(self.network.entries.data() + column - 1, mass, 0, 0)
+        return True
 
     @cython.cfunc
     @cython.inline
@@ -221,25 +371,32 @@ class MbrDecoder:
     def _follow_moves(self, state: cython.int, index: cython.int) -> cython.int:
         """Send an arc's share of a state's probability to the arc's source, crediting slots."""
         link: Link = self.graph.links[index]
-        row, source = self._row(state), self._row(link.source)
-        reached = self.bands.data() + link.source
-        moves = self.moves.data() + index * (self.width // 2)
+        row, source = self.rows.data() + state, self.rows.data() + link.source
+        cells = self._cells(state) - 2 * row.first
+        reached = self._cells(link.source) - 2 * source.first
+        if source.low > source.high:
+            memset(self._cells(link.source), 0, 16 * (source.end - source.first))
+        moves = self.moves.data() + self.first_move[index] - source.first
         begin, end = self.graph.times[link.source], self.graph.times[state]
-        low, column = self.bands[state].low, self.bands[state].high
+        low, column = row.low, row.high
         mass: cython.double = 0
         while column >= low or mass:
-            mass += link.share * row[column]
+            if column >= low:
+                mass += link.share * cells[column]
             if mass:
                 move: cython.int = moves[column >> 1] >> 2 * (column & 1)
                 if move & SKIP_SLOT:
-                    self.network.credit(column - 1, 0, mass, end, end)
+                    _credit_gap(self.network.entries.data() + column - 1, mass, end, end)
                 else:
                     origin: cython.int = column
                     if not move & SLOTLESS:
                         origin -= 1
-                        self.network.credit(origin, link.word, mass, begin, end)
-                    source[origin] += mass
-                    reached.low, reached.high = min(reached.low, origin), max(reached.high, origin)
+                        if link.word:
+                            self.network.credit(origin, link.word, mass, begin, end)
+                        else:
+                            _credit_gap(self.network.entries.data() + origin, mass, begin, end)
+                    reached[origin] += mass
+                    source.low, source.high = min(source.low, origin), max(source.high, origin)
                     mass = 0
             column -= 1
         return 0

@@ -13,14 +13,18 @@ from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.search.nbest import Candidate, Cost, Priority, Suffix
 from cython.cimports.kaldi_py.lattice.search.paths import Paths
+from cython.cimports.kaldi_py.lattice.times import state_times
 from cython.cimports.libc.math import INFINITY, nextafter
 from cython.cimports.libcpp.algorithm import reverse
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+MAX_FLOAT32_FRAMES = cython.declare(cython.int, 100_000)
 
 
 @cython.cfunc
@@ -37,6 +41,14 @@ def _cost(arc: Arc) -> Cost:
 @cython.exceptval(check=False)
 def _both(high: cython.longlong, low: cython.int) -> cython.longlong:
     return high << 32 | low
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _is_long(lattice: Lattice) -> cython.bint:
+    times = vector[cython.int]()
+    return state_times(lattice, cython.address(times), False) > MAX_FLOAT32_FRAMES
 
 
 @cython.final
@@ -208,6 +220,7 @@ def best_paths(
     """Up to `count` paths, cheapest first. Sorts the lattice if need be.
 
     With `float32` sums are rounded as in Kaldi, so that near ties are ranked as it ranks them.
+    In a long recording that rounding would outweigh the paths' differences, and is not done.
     """
     if count < 1:
         raise KaldiPyError(f"the number of paths must be at least 1, not {count}")
@@ -217,6 +230,8 @@ def best_paths(
         lattice.check_costs()
         require_sorted(lattice)
         if lattice.start >= 0:
+            if float32 and count > 1 and _is_long(lattice):
+                search.float32 = False
             search.sweep()
             if count == 1:
                 search.trace_best(paths)
