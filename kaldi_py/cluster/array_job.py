@@ -6,6 +6,7 @@ in both. So they get only one path, a plain one, and all else reaches the jobs i
 
 from __future__ import annotations
 
+import locale
 import os
 import pickle
 import re
@@ -38,7 +39,7 @@ class ArrayJob:
         self._folder.mkdir()
         for number, (part, job) in enumerate(self._jobs.items(), 1):
             write_file(f"{self._folder}/{number}.job", pickle.dumps((job, part)))
-        write_file(f"{self._folder}/job.sh", self._script(_threads_asked(launcher)))
+        write_file(f"{self._folder}/job.sh", os.fsencode(self._script(_threads_asked(launcher))))
         with _plain_path(self._folder) as folder, self._launcher_log.open("wb") as log:
             array = [f"JOB=1:{len(self._jobs)}", f"{folder}/job.JOB.log"]
             command = [*launcher, *array, "sh", f"{folder}/job.sh", "JOB"]
@@ -49,13 +50,16 @@ class ArrayJob:
                     run.terminate()  # If we are being stopped, this has it cancel the jobs.
 
     def _script(self, threads: int) -> str:
-        """The caller's Python and packages, whatever path.sh does to the environment."""
+        """Write a job with the caller's Python, packages and file names, whatever path.sh sets."""
         code = (
             f"import sys; sys.path[:] = {ascii(list(map(str, sys.path)))}; "
             "from kaldi_py.cluster.worker import main; main()"
         )
-        python = shlex.join([sys.executable, "-c", code, str(self._folder), str(threads)])
-        return f'cd {shlex.quote(os.getcwd())} && exec {python} "$1"\n'
+        python = [sys.executable, "-X", "utf8"]
+        if sys.getfilesystemencoding() != "utf-8":
+            python = ["env", f"LC_ALL={locale.setlocale(locale.LC_CTYPE)}", sys.executable]
+        command = shlex.join([*python, "-c", code, str(self._folder), str(threads)])
+        return f'cd {shlex.quote(os.getcwd())} && exec {command} "$1"\n'
 
     def fate(self, part: Path) -> str:
         """What is known of a job that left no part."""

@@ -8,9 +8,9 @@ import sys
 from pathlib import Path
 
 from kaldi_py.cluster.parts import make_part
-from kaldi_py.errors import KaldiPyError
+from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.native.parallel import usable_cores
-from kaldi_py.table.outputs import write_file
+from kaldi_py.table.outputs import print_text, write_file
 
 # Where Slurm, Grid Engine, PBS Pro and Torque say how many cores a job has.
 _GRANTED_CORES = ("SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "PBS_NUM_PPN")
@@ -29,7 +29,7 @@ def main() -> None:
     folder, asked, number = sys.argv[1:]
     cores = _keep_to_cores(int(asked))
     job, part = pickle.loads(Path(folder, f"{number}.job").read_bytes())
-    print(f"{job.inputs[0]!r}: {job.work.__name__}, threads={cores}", flush=True)
+    print_text(f"{printable(job.inputs[0], 1000)}: {job.work.__name__}, threads={cores}\n")
     try:
         make_part(job, part)
     except (KaldiPyError, OSError) as error:

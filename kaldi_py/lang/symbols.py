@@ -126,13 +126,25 @@ class SymbolTable:
                 "name the encoding, as in --encoding gbk"
             ) from None
 
+    def numbers(self) -> list[int]:
+        """Return every id in rising order, even where several have one spelling."""
+        numbers = [n for n in range(self.dense.size()) if self.dense[n].length]
+        return numbers + sorted([entry.first for entry in self.sparse])
+
     def ids(self) -> dict[str, int]:
-        """Each symbol's id. Built on first use; do not change it."""
+        """Return each symbol's id, the highest if it has several. Do not change the result."""
         if self.ids_by_symbol is None:
-            numbers = [n for n in range(self.dense.size()) if self.dense[n].length]
-            numbers += sorted([entry.first for entry in self.sparse])
-            self.ids_by_symbol = {self.symbol(number): number for number in numbers}
+            self.ids_by_symbol = {self.symbol(number): number for number in self.numbers()}
         return self.ids_by_symbol
+
+    def aliases(self) -> dict[int, int]:
+        """Map each id that `ids` leaves out to the one that it gives for the same spelling."""
+        highest: dict[bytes, int] = {}
+        aliases: dict[int, int] = {}
+        for number in reversed(self.numbers()):
+            if (kept := highest.setdefault(self.symbol_bytes(number), number)) != number:
+                aliases[number] = kept
+        return aliases
 
 
 def read_symbols(path: str) -> SymbolTable:

@@ -159,8 +159,24 @@ def _read_states(
     return runs
 
 
+def _first_states(hmm: Hmm, emitting: set[int]) -> set[int]:
+    """Return the states that can emit a phone's first frame. State 0 need not emit."""
+    reached, unvisited = {0}, [0]
+    while unvisited:
+        state = unvisited.pop()
+        if state not in emitting and 0 <= state < len(hmm):
+            unvisited += set(hmm[state]) - reached
+            reached.update(hmm[state])
+    return reached & emitting
+
+
 def _add_states(
-    model: TransitionModel, hmm: Hmm, phone: cython.int, state: cython.int, pdfs: list[int]
+    model: TransitionModel,
+    hmm: Hmm,
+    phone: cython.int,
+    state: cython.int,
+    is_first: cython.bint,
+    pdfs: list[int],
 ) -> None:
     last: cython.int = len(hmm) - 1
     destinations: vector[cython.int] = hmm[state]
@@ -172,7 +188,7 @@ def _add_states(
             ends: cython.bint = destination == last
             may_be_last: cython.bint = ends or (is_loop and may_end)
             pdf: cython.int = pdfs[place + is_loop]
-            transition = Transition(phone, first_id, pdf, is_loop, ends, state == 0, may_be_last)
+            transition = Transition(phone, first_id, pdf, is_loop, ends, is_first, may_be_last)
             model.transitions.push_back(transition)
 
 
@@ -194,9 +210,14 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
     fields.expect("</TransitionModel>")
     model.num_ids = num_ids
     model.transitions.resize(1)
+    emitting: dict[int, set[int]] = {}
+    for phone, state, _ in runs:
+        emitting.setdefault(phone, set()).add(state)
+    starts = {phone: _first_states(topology[phone], states) for phone, states in emitting.items()}
     first = 0
     for phone, state, count in runs:
-        _add_states(model, topology[phone], phone, state, pdfs[first : first + 2 * count])
+        own_pdfs = pdfs[first : first + 2 * count]
+        _add_states(model, topology[phone], phone, state, state in starts[phone], own_pdfs)
         first += 2 * count
 
 

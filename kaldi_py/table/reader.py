@@ -9,18 +9,29 @@ from kaldi_py.table.specifier import ReadSpecifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Generator
-    from typing import Any, TypeVar
+    from collections.abc import Callable, Generator, Iterator
+    from typing import Generic, TypeVar
 
     from kaldi_py.native.source import Source
 
     Value = TypeVar("Value")
+else:
+    Value = None
+
+    class Generic:
+        """Stands in for `typing.Generic`, whose import would slow every tool's start."""
+
+        def __class_getitem__(cls, parameter):
+            return cls
 
 
 def archive_entries(
     source: Source, read_value: Callable[[Source], Value], permissive: bool = False
 ) -> Generator[tuple[str, Value]]:
-    """Closes the source. When permissive, damage after the first entry ends the archive."""
+    """Yield each key and value, then close the source.
+
+    When permissive, damage after the first entry ends the archive.
+    """
     with source:
         last_key = None
         while True:
@@ -83,45 +94,53 @@ def read_table(
 
 
 def table_label(rspecifier: str) -> str:
-    """How messages refer to a table."""
+    """Return how messages refer to a table."""
     return input_label(ReadSpecifier(rspecifier).target)
 
 
 def key_bytes(key: str) -> bytes:
-    """Keys sort by their bytes."""
+    """Return the bytes of a key, by which keys sort."""
     return key.encode(errors="surrogateescape")
 
 
-class TableLookup:
-    """Random access. An archive is read as far as needed, and what was passed over is kept.
+class TableLookup(Generic[Value]):
+    """Finds values by key. An archive is read as far as needed, and what is passed over is `held`.
 
     With `release`, the caller asks for each key once, so a value is dropped when handed out:
     two archives in the same order then stream. Leaving the `with` block reads an archive to
     its end, because a key reported missing may lie behind damage or a broken `s` promise.
+    `entries`, if given, are read in place of the archive.
     """
 
     def __init__(
-        self, rspecifier: str, read_value: Callable[[Source], Any], release: bool = False
+        self,
+        rspecifier: str,
+        read_value: Callable[[Source], Value],
+        release: bool = False,
+        entries: Iterator[tuple[str, Value]] | None = None,
     ) -> None:
         self._specifier = ReadSpecifier(rspecifier)
         self.name = input_label(self._specifier.target)
         self._read_value = read_value
         self._release = release or self._specifier.once
-        self._held: dict[str, Any] = {}
+        self.held: dict[str, Value] = {}
         self._seen: set[str] = set()
         self._released: set[str] = set()
         self._last_read = self._last_asked = b""
         self._places: dict[str, str] | None = None
+        # Whether every entry is indexed or has been read, so that no stream is in use.
+        self.is_complete = self._specifier.is_script
         if self._specifier.is_script:
             from kaldi_py.table.script import script_index
 
             self._places = script_index(self._specifier.target)
         else:
-            self._entries = read_table(rspecifier, read_value)
+            self._entries = entries or read_table(rspecifier, read_value)
 
     def _read_next(self) -> bool:
         entry = next(self._entries, None)
         if entry is None:
+            self.is_complete = True
             return False
         key = entry[0]
         if key in self._seen:
@@ -131,15 +150,15 @@ class TableLookup:
             if key_bytes(key) < self._last_read:
                 raise KaldiPyError("out of order, despite the s option").within(self.name, key)
             self._last_read = key_bytes(key)
-        self._held[key] = entry[1]
+        self.held[key] = entry[1]
         return True
 
-    def get(self, key: str) -> Any:
-        """The value, or None if the table lacks it."""
+    def get(self, key: str) -> Value | None:
+        """Return the value, or None if the table lacks it."""
         specifier = self._specifier
         if self._places is not None:
             place = self._places.get(key)
-            return place and _load(key, place, self._read_value, specifier.permissive)
+            return _load(key, place, self._read_value, specifier.permissive) if place else None
         wanted = key_bytes(key)
         if key in self._released:
             raise KaldiPyError("it is asked for twice").within(self.name, key)
@@ -150,46 +169,46 @@ class TableLookup:
             self._last_asked = wanted
         while True:
             if specifier.sorted and specifier.called_sorted:
-                while self._held and key_bytes(oldest := next(iter(self._held))) < wanted:
-                    del self._held[oldest]
-            if key in self._held:
+                while self.held and key_bytes(oldest := next(iter(self.held))) < wanted:
+                    del self.held[oldest]
+            if key in self.held:
                 break
             if self._last_read > wanted or not self._read_next():
                 return None
         if self._release:
             self._released.add(key)
-            return self._held.pop(key)
-        return self._held[key]
+            return self.held.pop(key)
+        return self.held[key]
 
-    def __enter__(self) -> TableLookup:
+    def __enter__(self) -> TableLookup[Value]:
         return self
 
     def close(self, read_to_end: bool = True) -> None:
         if self._places is None:
             while read_to_end and self._read_next():
-                self._held.clear()
-            self._entries.close()
+                self.held.clear()
+            self._entries = iter(())  # Dropping a generator closes its stream.
 
     def __exit__(self, error_type: object, *details: object) -> None:
         self.close(read_to_end=error_type is None)
 
 
-class ExhaustiveLookup(TableLookup):
+class ExhaustiveLookup(TableLookup[Value]):
     """Hands out every entry once: by key, and then the others through `rest`."""
 
-    def __init__(self, rspecifier: str, read_value: Callable[[Source], Any]) -> None:
+    def __init__(self, rspecifier: str, read_value: Callable[[Source], Value]) -> None:
         super().__init__(rspecifier, read_value, release=True)
         self._specifier.called_sorted = False  # It would drop the entries that are passed over.
 
-    def get(self, key: str) -> Any:
+    def get(self, key: str) -> Value | None:
         value = super().get(key)
         if self._places:
             self._places.pop(key, None)
         return value
 
-    def rest(self) -> Generator[tuple[str, Any]]:
-        for key in list(self._places or self._held):
+    def rest(self) -> Generator[tuple[str, Value]]:
+        for key in list(self._places or self.held):
             if (value := self.get(key)) is not None:
                 yield key, value
         while self._places is None and self._read_next():
-            yield self._held.popitem()
+            yield self.held.popitem()

@@ -33,6 +33,7 @@ class Command:
         read_end, write_end = os.pipe()
         ours, theirs, slot = (read_end, write_end, 1) if mode == "r" else (write_end, read_end, 0)
         self.pipe = io.FileIO(ours, mode)
+        self._parent = os.getpid()
         try:
             self._process = os.posix_spawn(
                 "/bin/sh",
@@ -48,6 +49,8 @@ class Command:
         if self.pipe.closed:
             return
         self.pipe.close()
+        if os.getpid() != self._parent:  # A forked child cannot wait for its parent's command.
+            return
         status = os.waitstatus_to_exitcode(os.waitpid(self._process, 0)[1])
         if check and status:
             how = f"exit status {status}" if status > 0 else f"signal {-status}"

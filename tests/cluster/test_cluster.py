@@ -8,6 +8,7 @@ import shutil
 import pytest
 from support import DEMO, KALDI_SOURCE
 from support.lattices import entry
+from support.locales import GERMAN, german_locale
 from support.recipe import make_up
 
 # Takes the arguments of Kaldi's launchers and, like them, pastes them into shell code.
@@ -91,6 +92,20 @@ def test_no_path_reaches_the_launchers_shell(ours, tmp_path):
     said = ours.text('kaldi-py score --cmd ./queue data/dev exp/tri1/graph "$ODD"')
     assert "[ 221 / 1071" in said and submitted(tmp_path) == [2]
     assert not [*tmp_path.rglob("ran"), *tmp_path.rglob("*kaldi-py-*")]
+
+
+@pytest.mark.parametrize(
+    "caller, node",
+    [("", "PYTHONIOENCODING=latin-1"), ("", "{latin}"), ("{latin}", "LC_ALL=C"), ("{latin}", "")],
+)
+def test_a_chinese_path_in_any_locale(caller, node, ours, tmp_path):
+    latin = f"LOCPATH={german_locale()} LC_ALL={GERMAN}" if "latin}" in caller + node else ""
+    folder = recipe(tmp_path / "语音")
+    (folder / "exp/tri1/decode_dev").rename(folder / "exp/tri1/解码")
+    launcher = f"env {node.format(latin=latin)} ./queue"
+    command = f"kaldi-py score --cmd '{launcher}' data/dev exp/tri1/graph exp/tri1/解码"
+    assert b"[ 221 / 1071" in ours.out(f"cd 语音; {caller.format(latin=latin)} {command}")
+    assert submitted(folder) == [2]
 
 
 @pytest.mark.parametrize("name", JOB_PER_FILE)
