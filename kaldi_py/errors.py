@@ -25,3 +25,26 @@ def printable(text: str | bytes, limit: int = 100) -> str:
         text = text.decode(errors="surrogateescape")
     shown = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text[:limit])
     return shown + ("..." if len(text) > limit else "")
+
+
+def some_keys(keys: list[str]) -> str:
+    """The first few of a list of utterance ids or words, for a message."""
+    return ", ".join(map(printable, keys[:3])) + (", ..." if len(keys) > 3 else "")
+
+
+_on_command_line = False
+
+
+def spell_as_options() -> None:
+    """From here on, messages speak to the user of a command and not to a Python caller."""
+    global _on_command_line
+    _on_command_line = True
+
+
+def option(name: str, value: object = None) -> str:
+    """An argument's name as its caller types it: `--params-from`, or `params_from=` in Python."""
+    if _on_command_line:
+        return f"--{name.replace('_', '-')}" + (
+            "" if value is None or value is True else f" {value}"
+        )
+    return f"{name}=" + ("" if value is None else repr(value))

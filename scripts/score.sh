@@ -15,4 +15,6 @@ if [ -z "$kaldi_py" ]; then
   kaldi_py=$(PATH=$PATH:$here/../.venv/bin:$here/../../bin command -v kaldi-py) ||
     { echo "$0: kaldi-py is not on the PATH" >&2; exit 1; }
 fi
+# As in Kaldi, the filters are those of the recipe that calls this, wherever the decode lies.
+[ ! -d local ] || set -- --recipe . "$@"
 exec "$kaldi_py" score "$@"

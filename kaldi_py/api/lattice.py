@@ -252,7 +252,7 @@ class Lattice:
 
         `model` is final.mdl; `boundaries` is phones/word_boundary.int or align_lexicon.int.
         """
-        from kaldi_py.transcription.timing import read_aligner
+        from kaldi_py.recipe.timing import read_aligner
 
         result = load(read_aligner, model, boundaries).align(self._core.copy())
         if not result.has_times and self._core.start >= 0:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import warnings
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
@@ -10,6 +9,7 @@ from typing import Literal, NamedTuple
 from kaldi_py.api.files import Path
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.counts import ErrorCounts
+from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.scoring.score import score_decode
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.summary import summary
@@ -45,34 +45,33 @@ def score(
     unit: Literal["word", "char"] = "word",
     min_lmwt: int = 7,
     max_lmwt: int = 17,
-    word_ins_penalty: str | float | Iterable[float] = (0.0, 0.5, 1.0),
-    decode_mbr: bool = False,
-    beam: float = 6.0,
+    word_ins_penalty: str | float | Iterable[float] = "0.0,0.5,1.0",
+    decode_mbr: bool | None = None,
+    beam: float | None = None,
     search: bool = False,
     params_from: Path | None = None,
     stats: bool = True,
     encoding: str = "utf-8",
+    recipe: Path | None = None,
+    cmd: str = "run.pl",
 ) -> Score:
     """Do what `kaldi-py score` does, result files included. A partial result also warns."""
     if unit not in ("word", "char"):
         raise KaldiPyError(f"the unit must be word or char, not '{unit}'")
-    if isinstance(word_ins_penalty, str | int | float):
-        penalties = str(word_ins_penalty)
-    else:
-        penalties = ",".join(map(str, word_ins_penalty))
     settings = ScoreSettings(
         unit=unit,
         min_lmwt=min_lmwt,
         max_lmwt=max_lmwt,
-        word_ins_penalty=penalties,
+        word_ins_penalty=word_ins_penalty,
         decode_mbr=decode_mbr,
         beam=beam,
         search=search,
-        params_from=os.fspath(params_from) if params_from else None,
+        params_from=params_from,
         stats=stats,
         encoding=encoding,
+        cmd=cmd,
     )
-    (outcome,) = score_decode(os.fspath(data), os.fspath(graph), os.fspath(decode), settings)
+    (outcome,) = score_decode(DecodeDir(decode, graph=graph, data=data, recipe=recipe), settings)
     if outcome.missing:
         message = f"{decode}: partial result: {len(outcome.missing)} references have no lattice"
         warnings.warn(message, stacklevel=2)

@@ -10,7 +10,7 @@ from kaldi_py.api.files import Path, load_words
 from kaldi_py.api.lattice import Lattice
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.io import codec
-from kaldi_py.recipe.decode_dir import named_lattices, once_each
+from kaldi_py.recipe.lattice_files import named_lattices, once_each
 from kaldi_py.table.reader import TableLookup
 from kaldi_py.table.specifier import ReadSpecifier, is_specifier
 from kaldi_py.table.writer import TableWriter

@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 import os
 
-from kaldi_py.errors import KaldiPyError
+from kaldi_py.errors import KaldiPyError, spell_as_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,6 +58,7 @@ def _attach_negatives(words: list[str]) -> list[str]:
 
 
 def run_command(name: str, module: ModuleType, arguments: list[str]) -> int:
+    spell_as_options()
     parser = _Parser(
         prog=f"kaldi-py {name}",
         description=module.__doc__,

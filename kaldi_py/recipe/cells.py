@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections import namedtuple
 
-from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.errors import KaldiPyError, option, printable
+from kaldi_py.lattice.weighting import Weighting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +29,10 @@ class Cell(namedtuple("Cell", ["lm_weight", "wip"])):
     def penalty(self) -> float:
         return float(self.wip)
 
+    @property
+    def weighting(self) -> Weighting:
+        return Weighting(self.lm_weight, self.penalty)
+
     def file_name(self, measure: str) -> str:
         return f"{measure}_{self.lm_weight}_{self.wip}"
 
@@ -43,7 +48,8 @@ class Cell(namedtuple("Cell", ["lm_weight", "wip"])):
 def grid(weights: Sequence[int], penalties: Sequence[str]) -> list[Cell]:
     """In Kaldi's order, which decides between equal rates."""
     if not weights or not penalties:
-        raise KaldiPyError("the grid is empty; check --min-lmwt, --max-lmwt and --word-ins-penalty")
+        names = ", ".join(map(option, ("min_lmwt", "max_lmwt", "word_ins_penalty")))
+        raise KaldiPyError(f"the grid is empty; check {names}")
     if len(weights) * len(penalties) > MAX_CELLS:
         raise KaldiPyError(f"the grid has more cells than the limit of {MAX_CELLS}")
     if min(weights) < 1 or max(weights) >= 2**31:

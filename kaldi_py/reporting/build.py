@@ -12,7 +12,7 @@ from kaldi_py.metrics.error_rate import ErrorRate
 from kaldi_py.metrics.text_alignment import align_texts
 from kaldi_py.progress import Progress
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import graph_beside
+from kaldi_py.recipe.transitional import graph_beside
 from kaldi_py.reporting import notes
 from kaldi_py.reporting.analysis.factors import (
     DURATION,

@@ -10,16 +10,17 @@ from dataclasses import dataclass
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.native.parallel import ordered_map
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import chosen_cell, lattice_files, stored_rates
 from kaldi_py.recipe.filters import (
     HYPOTHESIS_FILTERS,
     REFERENCE_FILTERS,
     find_filter,
     run_filter,
 )
-from kaldi_py.scoring.held_out import origin_name
+from kaldi_py.recipe.lang_dir import LangDir
+from kaldi_py.recipe.lattice_files import lattice_files
+from kaldi_py.recipe.result_files import hypothesis_name, origin_name, reference_name
+from kaldi_py.recipe.transitional import chosen_cell, stored_rates
 from kaldi_py.scoring.lattice_source import lattice_source
-from kaldi_py.scoring.measure import hypothesis_name, reference_name
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.table.inputs import open_file
 from kaldi_py.table.text import read_rows, read_text
@@ -77,7 +78,7 @@ class Decode:
         if self.as_scored:
             paths = (f"{self.directory}/{hypothesis_name(cell)}" for cell in cells)
             return (read_utf8(path, self.encoding) for path in paths)
-        source = lattice_source(str(self.graph), self.directory, ScoreSettings())
+        source = lattice_source(lattice_files(self.directory), LangDir(str(self.graph)))
         return ordered_map(self.filtered, source(cells, lambda count: None))
 
     def held_out_cell(self, measure: str, dev: str | None) -> tuple[Cell, str] | None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from kaldi_py.metrics.alignment import Alignment
 from kaldi_py.metrics.counts import percent
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import stored_rates
+from kaldi_py.recipe.transitional import stored_rates
 from kaldi_py.reporting.analysis.lattices import Choice
 from kaldi_py.reporting.decodes import Decode
 from kaldi_py.reporting.diagnosis import Note, Report

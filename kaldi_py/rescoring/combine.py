@@ -10,12 +10,12 @@ from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.combine.merging import system_shares
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import lattice_files
+from kaldi_py.recipe.lattice_files import lattice_files
 from kaldi_py.rescoring.combine_files import System, combine_files
 from kaldi_py.rescoring.new_decode import NewDecode, graph_of
 from kaldi_py.scoring.measure import Outcome
-from kaldi_py.scoring.score import score_hypotheses
 from kaldi_py.scoring.settings import ScoreSettings
+from kaldi_py.scoring.transitional import score_hypotheses
 
 
 class CombineResult(NamedTuple):
@@ -36,7 +36,7 @@ def combine_decodes(
 ) -> CombineResult:
     """`graphs` has the directory of words.txt for all decodes or for each; else it is sought."""
     settings = settings or ScoreSettings(beam=float("inf"))
-    beam = settings.beam
+    beam = float("inf") if settings.beam is None else settings.beam
     if len(decodes) < 2:
         raise KaldiPyError("give at least two decode directories, and then the output")
     if len(graphs) not in (0, 1, len(decodes)):

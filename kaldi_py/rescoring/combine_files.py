@@ -19,7 +19,7 @@ from kaldi_py.lattice.transform.relabel import relabel
 from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
 from kaldi_py.native.parallel import ordered_map
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import decode_lattices
+from kaldi_py.recipe.lattice_files import decode_lattices
 from kaldi_py.table.reader import key_bytes
 
 Group = list[Lattice | None]

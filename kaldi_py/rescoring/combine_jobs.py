@@ -9,7 +9,7 @@ from kaldi_py.cluster.jobs import Cluster
 from kaldi_py.cluster.parts import Job
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import decode_lattices
+from kaldi_py.recipe.lattice_files import decode_lattices
 from kaldi_py.rescoring.combine_files import Combined, System, combine_files
 
 

@@ -10,11 +10,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.recipe.decode_dir import graph_beside
+from kaldi_py.recipe.transitional import graph_beside
 from kaldi_py.table.outputs import write_file
 
 RECORD = "second_pass.json"
-_RESULT = re.compile(rf"lat\..*\.gz|[wc]er_\d.*|num_jobs|words\.txt|scoring_kaldi|{RECORD}")
+_RESULT = re.compile(
+    rf"lat\..*\.gz|[wc]er_\d.*|num_jobs|words\.txt|scoring_kaldi|[wc]er_held_out|kaldi_py\.json|{RECORD}"
+)
 
 
 def graph_of(decode: str, graph: str | None) -> str:

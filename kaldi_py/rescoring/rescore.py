@@ -13,7 +13,7 @@ from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.progress import Progress
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import lattice_files, require_distinct
+from kaldi_py.recipe.lattice_files import lattice_files, require_distinct
 from kaldi_py.rescoring.new_decode import RECORD, NewDecode, read_record
 from kaldi_py.rescoring.rescore_files import Rescorer, Rescoring, Tally, commonest
 from kaldi_py.rescoring.scorer import Scorer

@@ -17,7 +17,7 @@ from kaldi_py.lm.loading import load_model, load_ngram_model
 from kaldi_py.lm.ngram import NgramModel
 from kaldi_py.lm.replacement import NbestSwap, NgramSwap, Swapped
 from kaldi_py.native.parallel import ordered_map
-from kaldi_py.recipe.decode_dir import decode_lattices
+from kaldi_py.recipe.lattice_files import decode_lattices
 from kaldi_py.table.outputs import Output
 
 Result = TypeVar("Result")

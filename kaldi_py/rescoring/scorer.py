@@ -11,16 +11,17 @@ from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.lattice.search.oracle import find_oracle
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import decode_lattices, lattice_files
+from kaldi_py.recipe.lattice_files import decode_lattices, lattice_files
+from kaldi_py.recipe.result_files import reference_name
 from kaldi_py.scoring.grid import decode_files
 from kaldi_py.scoring.lattice_source import new_decoder
-from kaldi_py.scoring.measure import Outcome, reference_name
-from kaldi_py.scoring.score import score_hypotheses
+from kaldi_py.scoring.measure import Outcome
 from kaldi_py.scoring.settings import ScoreSettings
+from kaldi_py.scoring.transitional import score_hypotheses
 from kaldi_py.table.text import read_rows
 
 if TYPE_CHECKING:
-    from kaldi_py.scoring.score import HypothesisSource
+    from kaldi_py.scoring.lattice_source import HypothesisSource
 
 
 class Scorer:
@@ -40,7 +41,7 @@ class Scorer:
 
         def source(cells: list[Cell], progress: Callable[[int], object]) -> Iterable[bytes]:
             return decode_files(
-                paths, lambda: new_decoder(cells, settings), self._symbols, progress
+                paths, lambda: new_decoder(cells, settings.mbr_beam), self._symbols, progress
             )
 
         if in_place:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kaldi_py.native.parallel import Task, usable_cores
-from kaldi_py.recipe.decode_dir import duplicate_error
+from kaldi_py.recipe.lattice_files import duplicate_error
 from kaldi_py.scoring.hypotheses import Hypotheses, LatticeFeed, cell_text
 from kaldi_py.table.inputs import open_file
 from kaldi_py.table.int_vector import IntVector

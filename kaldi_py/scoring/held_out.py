@@ -1,53 +1,73 @@
-"""Scoring a test set at the cell that was chosen on a development set."""
+"""Taking over what was tuned on a development set, or on the decode itself."""
 
 from __future__ import annotations
 
 import os
 
-from kaldi_py.errors import KaldiPyError
-from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import chosen_cell
-from kaldi_py.scoring.measure import RESULTS
+from kaldi_py.errors import KaldiPyError, option
+from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.recipe.decode_dir import DecodeDir
+from kaldi_py.recipe.tuning import Decoding, chosen_beam
+from kaldi_py.scoring.current import current_result
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from kaldi_py.recipe.staging import Staging
-
-SUPERSEDED = f"{RESULTS}/superseded"
-
-
-def origin_name(measure: str) -> str:
-    return f"{RESULTS}/{measure}_params_from"
+    from kaldi_py.scoring.result import ScoredDecode
+    from kaldi_py.scoring.settings import ScoreSettings
 
 
-def adopt_cells(dev_decode: str, measures: list[str], files: Staging) -> dict[str, list[Cell]]:
-    """Each measure's one cell. Records its origin, and moves the earlier grid's results aside."""
-    if not os.path.isdir(dev_decode):
-        raise KaldiPyError(f"{dev_decode}: no such directory")
-    if os.path.samefile(dev_decode, files.directory):
-        raise KaldiPyError("--params-from must name another decode than the one being scored")
-    wanted = {}
-    for measure in measures:
-        cell = chosen_cell(dev_decode, prefer=measure)
-        if cell is None:
-            raise KaldiPyError(f"{dev_decode} has not been scored, so it has no best cell")
-        wanted[measure] = [cell]
-        origin = os.path.abspath(dev_decode)
-        files.write(origin_name(measure), f"lmwt {cell.lm_weight}\nwip {cell.wip}\nfrom {origin}\n")
-        for name in _earlier_results(files.directory, measure):
-            files.retire(name, f"{SUPERSEDED}/{name.removeprefix(RESULTS + '/')}")
-    return wanted
+def tuned_on(dev: str | os.PathLike[str], measure: str = "wer") -> ScoredDecode:
+    """The result of the decode that `params_from` names."""
+    if result := current_result(DecodeDir(dev), measure):
+        return result
+    raise KaldiPyError(f"{dev} has not been scored, so it has no best cell")
 
 
-def _earlier_results(decode: str, measure: str) -> list[str]:
-    """RESULTS scripts take the best of all `wer_*` files, so a stale one could win."""
-    names = [n for n in os.listdir(decode) if n.startswith(measure) and Cell.from_file_name(n)]
-    details = f"{RESULTS}/{measure}_details"
-    if os.path.isdir(f"{decode}/{details}"):
-        names += [f"{details}/{name}" for name in os.listdir(f"{decode}/{details}")]
-    return [*names, f"{RESULTS}/best_{measure}"]
+def frozen_settings(settings: ScoreSettings, decode: str) -> ScoreSettings:
+    dev = str(settings.params_from)
+    if os.path.isdir(dev) and os.path.isdir(decode) and os.path.samefile(dev, decode):
+        raise KaldiPyError(f"{option('params_from')} must name another decode than this one")
+    results = {measure: tuned_on(dev, measure) for measure in settings.measures}
+    tuned_beam = results[settings.measures[0]].mbr_beam
+    return settings.replace(
+        frozen_cells={measure: result.cell for measure, result in results.items()},
+        mbr_beam=chosen_beam(settings.decode_mbr, settings.beam, tuned_beam),
+    )
 
 
-def forget_origin(measures: list[str], files: Staging) -> None:
-    for measure in measures:
-        files.retire(origin_name(measure))
+def choose_decoding(
+    decode: DecodeDir | None,
+    *,
+    lmwt: float | None = None,
+    wip: float | None = None,
+    params_from: str | os.PathLike[str] | None = None,
+    decode_mbr: bool | None = None,
+    beam: float | None = None,
+    measure: str = "wer",
+    default: Weighting | None = None,
+) -> Decoding:
+    """How to take words from lattices. What is not given is as it was tuned.
+
+    That is on `params_from`, or else on the decode itself, which is None for a bare archive. If
+    neither has been scored the weighting is `default`, and without one `lmwt` is needed.
+    """
+    result = None
+    if params_from:
+        result = tuned_on(params_from, measure)
+    elif decode and (lmwt is None or wip is None):
+        result = current_result(decode, measure)
+    base = result.cell.weighting if result else default
+    if base is None and lmwt is None:
+        raise KaldiPyError(
+            f"{decode.path if decode else 'the archive'} has not been scored, so its LM weight is "
+            f"unknown; score it, or give {option('lmwt')} or {option('params_from')}"
+        )
+    base = base or Weighting()
+    weighting = Weighting(
+        base.lm_weight if lmwt is None else lmwt, base.penalty if wip is None else wip
+    )
+    origin = "as given" if (lmwt, wip) != (None, None) else "the default"
+    if result and weighting == base:
+        origin = f"best {result.measure.upper()} of {result.chosen_on or result.decode.path}"
+    tuned_beam = result.mbr_beam if result else None
+    return Decoding(weighting, chosen_beam(decode_mbr, beam, tuned_beam), origin)

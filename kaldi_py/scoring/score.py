@@ -6,145 +6,104 @@ import os
 
 from kaldi_py.cluster.launcher import cluster_for
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.native.parallel import ordered_map
-from kaldi_py.progress import Progress
-from kaldi_py.recipe.cells import widened
-from kaldi_py.recipe.filters import (
-    HYPOTHESIS_FILTERS,
-    REFERENCE_FILTERS,
-    find_filter,
-    run_filter,
-    spaced_characters,
-)
-from kaldi_py.recipe.staging import Staging
-from kaldi_py.scoring import held_out
+from kaldi_py.recipe.publishing import Publication
+from kaldi_py.recipe.result_files import held_out_name, hypothesis_name, origin_name
+from kaldi_py.scoring.earlier_results import settle
 from kaldi_py.scoring.lattice_source import lattice_source
-from kaldi_py.scoring.measure import Measure, Outcome, hypothesis_name, reference_name
+from kaldi_py.scoring.provenance import SCORE, grid_as_record, note_inputs
+from kaldi_py.scoring.sweep import Sweep
 from kaldi_py.table.inputs import open_file
-from kaldi_py.table.text import clean_spaces, read_mapping, read_text
-from kaldi_py.text.formats.kaldi import parse_transcripts
+from kaldi_py.table.text import read_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
     from kaldi_py.recipe.cells import Cell
+    from kaldi_py.recipe.decode_dir import DecodeDir
+    from kaldi_py.recipe.publishing import StepFiles
+    from kaldi_py.scoring.lattice_source import HypothesisSource
+    from kaldi_py.scoring.measure import Outcome
     from kaldi_py.scoring.settings import ScoreSettings
-    from kaldi_py.text.transcripts import Transcripts
-
-    # Given cells and a progress callback: each cell's unfiltered hypotheses, as Kaldi text.
-    HypothesisSource = Callable[[list[Cell], Callable[[int], object]], Iterable[bytes]]
-
-# The last --stage at which Kaldi's scripts still report each measure.
-_LAST_STAGE = {"wer": 1, "cer": 3}
-_MOST_SEARCH_ROUNDS = 8
 
 
-def score_decode(data: str, graph: str, decode: str, settings: ScoreSettings) -> list[Outcome]:
-    with cluster_for(settings.cmd, decode, "score") as cluster:
-        source = lattice_source(graph, decode, settings, cluster)
-        return score_hypotheses(data, decode, settings, source)
-
-
-def score_hypotheses(
-    data: str, decode: str, settings: ScoreSettings, source: HypothesisSource
-) -> list[Outcome]:
+def score_decode(decode: DecodeDir, settings: ScoreSettings) -> list[Outcome]:
     """An outcome per measure. On an error, the directory is left as it was."""
-    reported = [name for name in settings.measures if settings.stage <= _LAST_STAGE[name]]
-    speaker_of = None
-    if settings.stats and os.path.exists(f"{data}/utt2spk"):
-        speaker_of = read_mapping(f"{data}/utt2spk")
-    with Staging(decode) as files:
-        run = _Run(f"{data}/text", files, settings, source, reported)
+    decode.lattice_files()  # A mistyped path should fail before anything else does.
+    settings, lang = frozen(settings, decode.path), decode.lang()
+    with (
+        cluster_for(settings.cmd, decode.path, "score") as cluster,
+        Publication(decode.path) as publication,
+    ):
+        paths = decode.lattice_files()
+        source = lattice_source(paths, lang, settings.mbr_beam, cluster)
+        return score_into(publication, decode, settings, paths, source)
+
+
+def score_into(
+    publication: Publication,
+    decode: DecodeDir,
+    settings: ScoreSettings,
+    lattices: list[str],
+    source: HypothesisSource,
+) -> list[Outcome]:
+    """Add the scoring of `lattices` to a publication. They may be drafts of the same one.
+
+    `decode` supplies the references, the filters and the words.
+    """
+    settings = frozen(settings, publication.directory)
+    files = publication.step(SCORE, "score", overwrite=True)
+    note_inputs(files.step, decode, lattices)
+    if settings.stage > 0:
+        settings, source = _from_stored_hypotheses(files, settings)
+    sweep = Sweep(files.directory, decode.data(), decode.filters(), settings, source, files)
+    outcomes = sweep.run()
+    files.step.settings = settings.as_record()
+    for outcome in outcomes:
         if settings.params_from:
-            run.score(held_out.adopt_cells(settings.params_from, reported, files))
-        elif reported:
-            held_out.forget_origin(reported, files)
-            # Kaldi's CER script also leaves word error rates when it decodes.
-            names = ["wer", *reported] if settings.stage <= 0 else reported
-            run.score(dict.fromkeys(names, settings.cells))
-            if settings.search:
-                run.search(list(dict.fromkeys(names)))
-        for name in os.listdir(decode):
-            if name[:4] in ("wer_", "cer_") and len(name) in (5, 6) and name[4:].isdecimal():
-                files.retire(
-                    name, f"{held_out.SUPERSEDED}/{name}" if settings.params_from else None
+            _note_origin(files, outcome, settings.params_from)
+        grid = grid_as_record(outcome.grid)
+        files.step.outcome[outcome.name] = {"settings": files.step.settings, "grid": grid}
+    settle(publication, files, [outcome.name for outcome in outcomes], settings.stage)
+    return outcomes
+
+
+def frozen(settings: ScoreSettings, decode: str) -> ScoreSettings:
+    """The settings with all that was tuned on `params_from` filled in: cells, MBR and beam."""
+    if not settings.params_from or settings.frozen_cells:
+        return settings
+    from kaldi_py.scoring.held_out import frozen_settings
+
+    return frozen_settings(settings, decode)
+
+
+def _note_origin(files: StepFiles, outcome: Outcome, dev: str) -> None:
+    cell, origin = outcome.best, os.path.abspath(dev)
+    content = f"lmwt {cell.lm_weight}\nwip {cell.wip}\nfrom {origin}\n"
+    files.write(origin_name(outcome.name), content)
+    files.write(held_out_name(outcome.name), f"The cell is from {origin_name(outcome.name)}.\n")
+
+
+def _from_stored_hypotheses(
+    files: StepFiles, settings: ScoreSettings
+) -> tuple[ScoreSettings, HypothesisSource]:
+    """The record vouches for the result only if it knows the hypotheses to be the lattices'."""
+    earlier, step, decode = files.earlier, files.step, files.directory
+    cells = list(settings.frozen_cells.values()) or settings.cells
+    if earlier and earlier.inputs and all(earlier.made(hypothesis_name(cell)) for cell in cells):
+        for role in ("lattices", "words", "filters"):
+            if not earlier.finished or earlier.inputs.get(role) != step.inputs.get(role):
+                raise KaldiPyError(
+                    f"{decode}: its {role} have changed since its hypotheses were stored; "
+                    "score with --stage 0"
                 )
-        return [run.measures[name].finish(settings.stats, speaker_of) for name in reported]
+        beam = earlier.settings["mbr_beam"]
+        settings = settings.replace(mbr_beam=beam and float(beam))
+    else:
+        step.inputs = {}
 
-
-class _Run:
-    def __init__(
-        self,
-        text_path: str,
-        files: Staging,
-        settings: ScoreSettings,
-        source: HypothesisSource,
-        reported: list[str],
-    ) -> None:
-        self._files, self._settings, self._source = files, settings, source
-        self._reported = reported
-        self._tokenizer = find_filter("character_tokenizer") if "cer" in reported else None
-        self._characters: dict[int, bytes] = {}
-        lines = clean_spaces(read_text(open_file(text_path))).split(b"\n")
-        program = find_filter(*REFERENCE_FILTERS)
-        text = run_filter(program, b"".join([line + b"\n" for line in lines if line.strip()]))
-        files.write(reference_name("wer"), text)
-        name = f"{text_path} after {program}" if program else text_path
-        words = parse_transcripts(text if program else b"\n".join(lines), name)
-        self.measures = {"wer": Measure("wer", words, files)}
-        if "cer" in reported:
-            text = run_filter(self._tokenizer, text) if self._tokenizer else self._split(words)
-            files.write(reference_name("cer"), text)
-            self.measures["cer"] = Measure("cer", parse_transcripts(text, name), files)
-
-    def _split(self, words: Transcripts) -> bytes:
-        encoding = self._settings.encoding
-        return words.respelled(lambda word: spaced_characters(word, encoding), self._characters)
-
-    def _word_texts(self, cells: list[Cell]) -> Iterator[bytes]:
-        if self._settings.stage > 0:
-            return (self._stored_text(cell) for cell in cells)
-        total = len(self.measures["wer"].reference)
-        with Progress("Scoring", total, self._settings.progress) as progress:
-            texts = self._source(cells, progress)
-        program = find_filter(*HYPOTHESIS_FILTERS)
-        return ordered_map(lambda text: run_filter(program, text), texts, 0 if program else 1)
-
-    def _stored_text(self, cell: Cell) -> bytes:
-        path = self._files.current_path(hypothesis_name(cell))
+    def stored_text(cell: Cell) -> bytes:
+        path = f"{decode}/{hypothesis_name(cell)}"
         if not os.path.exists(path):
             raise KaldiPyError(f"{path}: no such file; score with --stage 0 first")
         return read_text(open_file(path))
 
-    def score(self, wanted: dict[str, list[Cell]]) -> None:
-        """Add cells to each measure's grid, in one pass over the lattices."""
-        cells = list(dict.fromkeys(cell for group in wanted.values() for cell in group))
-        tokenizer = self._tokenizer
-        texts = ordered_map(
-            lambda text: (text, run_filter(tokenizer, text)),
-            self._word_texts(cells),
-            0 if tokenizer else 1,
-        )
-        for cell, (text, tokenized) in zip(cells, texts, strict=True):
-            if self._settings.stage <= 0:
-                self._files.write(hypothesis_name(cell), text)
-            words = self.measures["wer"].parse(text)
-            if cell in wanted.get("wer", ()):
-                self.measures["wer"].add(cell, words)
-            if cell in wanted.get("cer", ()):
-                characters = tokenized if tokenizer else self._split(words)
-                self._files.write(hypothesis_name(cell, "cer"), characters)
-                self.measures["cer"].add(cell, self.measures["cer"].parse(characters))
-
-    def search(self, names: list[str]) -> None:
-        """Grow and refine the grid for as long as that finds a better cell."""
-        measures = [self.measures[name] for name in self._reported]
-        for _ in range(_MOST_SEARCH_ROUNDS):
-            # New cells come last, so the best changes only if one of them is better.
-            best = [measure.best() for measure in measures]
-            tried = measures[0].grid
-            if cells := [cell for cell in widened(best, tried) if cell not in tried]:
-                self.score(dict.fromkeys(names, cells))
-            if best == [measure.best() for measure in measures]:
-                return
+    return settings, lambda cells, progress: map(stored_text, cells)

@@ -6,8 +6,8 @@ import os
 from collections import Counter
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.recipe.decode_dir import chosen_cell
-from kaldi_py.scoring.measure import RESULTS, hypothesis_name, reference_name
+from kaldi_py.recipe.result_files import RESULTS, hypothesis_name, reference_name
+from kaldi_py.recipe.transitional import chosen_cell
 from kaldi_py.table.text import read_rows
 from kaldi_py.text.formats.reading import read_utf8
 from kaldi_py.text.transcripts import Transcripts

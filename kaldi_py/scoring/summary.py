@@ -2,21 +2,15 @@
 
 from __future__ import annotations
 
-from kaldi_py.errors import printable
+from kaldi_py.errors import option, some_keys
 from kaldi_py.metrics.counts import kaldi_decimal, percent
 from kaldi_py.recipe.cells import edges
+from kaldi_py.scoring.measure import printed_rate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kaldi_py.scoring.measure import Outcome
     from kaldi_py.scoring.settings import ScoreSettings
-
-_NAMED_KEYS = 3
-
-
-def some_keys(keys: list[str]) -> str:
-    shown = ", ".join(map(printable, keys[:_NAMED_KEYS]))
-    return shown + (", ..." if len(keys) > _NAMED_KEYS else "")
 
 
 def _notes(outcome: Outcome, settings: ScoreSettings) -> list[str]:
@@ -24,12 +18,21 @@ def _notes(outcome: Outcome, settings: ScoreSettings) -> list[str]:
     notes = []
     counts, best = outcome.counts, outcome.best
     if settings.params_from:
+        mbr = "" if outcome.mbr_beam is None else f", with MBR at beam {outcome.mbr_beam:g},"
         notes.append(
-            f"LM weight {best.lm_weight} and penalty {best.wip} "
+            f"LM weight {best.lm_weight} and penalty {best.wip}{mbr} "
             f"were chosen on {settings.params_from}."
         )
+    if outcome.filters:
+        notes.append(f"The text went through {' and '.join(outcome.filters)}.")
+    tied = (
+        cell for cell, each in outcome.grid.items() if printed_rate(each) == printed_rate(counts)
+    )
+    first_name = min(cell.file_name(outcome.name) for cell in tied)
+    if first_name != best.file_name(outcome.name):
+        notes.append(f"{first_name} ties with it, and comes first in a list of the files.")
     if on_edges := edges(best, outcome.grid):
-        advice = "" if settings.search else "; --search looks beyond it"
+        advice = "" if settings.search else f"; {option('search', True)} looks beyond it"
         notes.append(f"The best cell is on the edge of the grid ({', '.join(on_edges)}){advice}.")
     if outcome.missing:
         errors, words = (n + outcome.missing_words for n in (counts.errors, counts.words))

@@ -117,6 +117,9 @@ class Output:
             self.sink.write(content)
         self.end_entry()
 
+    def before_rename(self, draft: str) -> None:
+        """For a subclass that has more to do to the finished file before it takes its name."""
+
     def close(self, keep: bool = True) -> None:
         """Without `keep`, a file is abandoned; a pipe still gets the whole entries so far."""
         if self.flush in self._idle_actions:
@@ -132,6 +135,7 @@ class Output:
                 self._command.close()
             self._file.close()
             if keep and self._rename:
+                self.before_rename(self._rename[0])
                 os.replace(*self._rename)
                 self._rename = None
         except (OSError, StreamError) as error:

@@ -14,14 +14,14 @@ from kaldi_py.lattice.times import num_frames
 from kaldi_py.lattice.transform.prune import prune
 from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
 from kaldi_py.native.parallel import ordered_map
-from kaldi_py.recipe.decode_dir import decode_lattices
+from kaldi_py.recipe.lattice_files import decode_lattices
 from kaldi_py.transcription.words import CONFIDENCE_DIGITS, Rival, Utterance, Word
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
     from kaldi_py.lattice.lattice import Lattice
-    from kaldi_py.transcription.timing import Timing
+    from kaldi_py.recipe.timing import Timing
 
     Span = tuple[float | None, float | None]
 

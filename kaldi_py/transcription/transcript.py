@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, NamedTuple
 from kaldi_py.cluster.launcher import IN_PROCESS, cluster_for
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.progress import Progress
-from kaldi_py.recipe.decode_dir import chosen_cell, lattice_files, require_distinct
+from kaldi_py.recipe.lattice_files import lattice_files, require_distinct
+from kaldi_py.recipe.transitional import chosen_cell
 from kaldi_py.table.reader import key_bytes
 from kaldi_py.transcription.decoding import Decoder, Plan, Weights
 
@@ -16,9 +17,9 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from kaldi_py.cluster.jobs import Cluster
+    from kaldi_py.recipe.timing import Timing
     from kaldi_py.transcription.calibration import Calibration
     from kaldi_py.transcription.recordings import Recordings
-    from kaldi_py.transcription.timing import Timing
     from kaldi_py.transcription.words import Utterance
 
 

@@ -192,7 +192,9 @@ def test_score_writes_the_commands_files(ours, tmp_path, monkeypatch):
     monkeypatch.chdir(lay_out(tmp_path / "api"))
     lay_out(tmp_path)
     said = ours.text("kaldi-py score data graph decode")
-    assert f"{kaldi_py.score('data', 'graph', Path('decode'))}\n" == said
+    assert f"{kaldi_py.score('data', 'graph', Path('decode'))}\n" == said.replace(
+        "--search", "search=True"
+    )
     assert results(tmp_path / "api") == results(tmp_path)
 
 

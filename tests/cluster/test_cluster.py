@@ -52,7 +52,10 @@ def recipe(directory):
 
 def files(directory):
     found = (path for path in (directory / "exp").rglob("*") if path.is_file())
-    return {path.relative_to(directory): path.read_bytes() for path in found}
+    return {
+        path.relative_to(directory): path.read_bytes().replace(bytes(directory), b"")
+        for path in found
+    }
 
 
 def submitted(directory):

@@ -231,7 +231,7 @@ def test_a_lattice_with_no_consistent_times_is_left_out_by_name(report, tmp_path
 
 def test_a_cell_chosen_on_dev_is_kept(report, ours, tmp_path):
     lay_out(tmp_path)
-    ours.out("mkdir dev; echo '%WER 1.0' > dev/wer_20_2.0")
+    ours.out("mkdir dev; echo '%WER 1.00 [ 1 / 100, 0 ins, 0 del, 1 sub ]' > dev/wer_20_2.0")
     grid = report("data graph decode --params-from dev")["grid"]
     assert (grid["chosen"]["lm_weight"], grid["chosen_on"], len(grid["cells"])) == (20, "dev", 34)
     ours.out("kaldi-py score --params-from dev data graph decode")

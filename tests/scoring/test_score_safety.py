@@ -11,7 +11,7 @@ from support import DECODE, DEMO, ROOT
 from support.lattices import entry
 from support.recipe import PLACES, add_filter, lay_out, make_up, replace, results
 
-from kaldi_py.recipe.decode_dir import stored_rates
+from kaldi_py.recipe.transitional import stored_rates
 
 SCORE = f"kaldi-py score {PLACES}"
 SECOND = (DECODE / "lat.2.gz").read_bytes()
@@ -122,6 +122,7 @@ def test_summary_of_a_partial_result(ours, tmp_path):
     assert result.stderr == b""
     assert result.stdout.decode().splitlines() == [
         "%WER 0.00 [ 0 / 1, 0 ins, 0 del, 0 sub ] [PARTIAL] decode/wer_7_0.0",
+        "  wer_10_0.0 ties with it, and comes first in a list of the files.",
         "  The best cell is on the edge of the grid (LM weight 7 of 7..17, penalty 0 of 0..1);"
         " --search looks beyond it.",
         "  The result is partial: no usable lattice for 2 of 3 utterances (u2, u3)."
@@ -159,7 +160,7 @@ def test_params_from_leaves_one_result(ours, tmp_path):
     tuned_on_test = results(tmp_path)
     assert "chosen on dev/decode" in ours.text(f"{SCORE} --params-from dev/decode")
     found = results(tmp_path)
-    assert [name for name in found if name.startswith("wer_")] == ["wer_8_0.5"]
+    assert [name for name in found if name.startswith("wer_")] == ["wer_8_0.5", "wer_held_out"]
     assert found["wer_8_0.5"] == tuned_on_test["wer_8_0.5"]
     assert found["scoring_kaldi/best_wer"].endswith(b"decode/wer_8_0.5\n")
     assert found["scoring_kaldi/wer_params_from"].endswith(b"/dev/decode\n")

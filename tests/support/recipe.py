@@ -3,6 +3,7 @@
 import gzip
 import shutil
 
+from kaldi_py.recipe.record import RECORD
 from support import DECODE, DEMO, GRAPH, KALDI_BIN, KALDI_SOURCE, Shell, digest
 
 HAS_KALDI_SCRIPTS = bool(KALDI_BIN and KALDI_SOURCE)
@@ -47,12 +48,14 @@ def add_filter(directory, name, script):
 
 
 def results(directory):
-    """Every file that scoring left, but the logs."""
+    """Every file that scoring left, but the logs and our record."""
     decode = directory / "decode"
     files = (path for path in decode.rglob("*") if path.is_file() and "log" not in path.parts[-2:])
     named = {str(path.relative_to(decode)): path for path in files}
     return {
-        n: p.read_bytes() for n, p in sorted(named.items()) if not n.startswith(("lat.", "num"))
+        n: p.read_bytes()
+        for n, p in sorted(named.items())
+        if not n.startswith(("lat.", "num", RECORD))
     }
 
 

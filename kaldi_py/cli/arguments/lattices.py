@@ -10,7 +10,8 @@ from kaldi_py.cli.tool_support.lattice_io import THIN_ARCS
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
-from kaldi_py.recipe.decode_dir import chosen_cell, graph_beside, named_lattices, once_each
+from kaldi_py.recipe.lattice_files import named_lattices, once_each
+from kaldi_py.recipe.transitional import chosen_cell, graph_beside
 from kaldi_py.table.specifier import is_specifier
 
 TYPE_CHECKING = False

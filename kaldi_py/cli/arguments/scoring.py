@@ -30,8 +30,10 @@ def add_score_options(parser: argparse.ArgumentParser, without: tuple[str, ...] 
     option("unit", "score words, characters, or both in one pass", choices=list(MEASURES))
     option("encoding", "of the words, to split them into characters")
     option("stats", "write wer_details", **flag)
-    option("decode-mbr", "decode for minimum Bayes risk, not the best path", **flag)
-    option("beam", "pruning beam before MBR decoding", type=float)
+    option(
+        "decode-mbr", "decode for minimum Bayes risk (default: as --params-from, or false)", **flag
+    )
+    option("beam", "pruning beam before MBR decoding (default: likewise, or 6)", type=float)
     option("search", "go past the grid's edge and refine the penalty", **flag)
     option("params-from", "score only at the cell chosen there", metavar="DEV_DECODE")
     option("cmd", "launcher of a job per lattice file; run.pl works in process")

@@ -8,8 +8,9 @@ from __future__ import annotations
 import argparse
 
 from kaldi_py.cli.arguments import scoring as score_options
+from kaldi_py.errors import some_keys
 from kaldi_py.rescoring.combine import combine_decodes
-from kaldi_py.scoring.summary import some_keys, summary
+from kaldi_py.scoring.summary import summary
 from kaldi_py.table.outputs import print_text
 
 GROUP = "Working with decodes"

@@ -16,7 +16,7 @@ from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.recipe.decode_dir import named_lattices
+from kaldi_py.recipe.lattice_files import named_lattices
 from kaldi_py.table.outputs import print_text, write_unless_input
 
 GROUP = "Working with decodes"

@@ -20,7 +20,7 @@ from kaldi_py.interop.slf_reader import read_slf
 from kaldi_py.interop.slf_words import WordIds
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.recipe.decode_dir import once_each
+from kaldi_py.recipe.lattice_files import once_each
 from kaldi_py.table.inputs import open_file, open_input
 from kaldi_py.table.outputs import write_file
 

@@ -13,7 +13,7 @@ from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.search.health import Health, examine
-from kaldi_py.recipe.decode_dir import duplicate_error, named_lattices
+from kaldi_py.recipe.lattice_files import duplicate_error, named_lattices
 from kaldi_py.table.outputs import print_text
 
 GROUP = "Working with decodes"

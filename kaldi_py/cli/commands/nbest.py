@@ -18,7 +18,7 @@ from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.lattice.search.nbest_posteriors import Hypothesis, hypotheses
 from kaldi_py.lattice.weights import inverse_scale
-from kaldi_py.recipe.decode_dir import named_lattices
+from kaldi_py.recipe.lattice_files import named_lattices
 from kaldi_py.table.outputs import Output
 
 GROUP = "Working with decodes"

@@ -1,7 +1,7 @@
 """Score a decode directory over a grid of LM weights and penalties.
 
 It takes the options of Kaldi's score_kaldi_wer.sh and score_kaldi_cer.sh and leaves the same
-files. Run it in the recipe's directory, where it finds local/wer_*_filter.
+files. It applies the local/wer_*_filter programs of the recipe that holds the decode.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 
 from kaldi_py.cli.arguments import scoring as score_options
+from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.scoring.score import score_decode
 from kaldi_py.scoring.summary import summary
 from kaldi_py.table.outputs import print_text
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("graph", help="graph or lang directory, with words.txt")
     parser.add_argument("decode", help="decode directory, with lat.N.gz")
     score_options.add_score_options(parser)
+    parser.add_argument("--recipe", metavar="DIR", help="take the filters from this recipe")
     parser.add_argument("--stage", type=int, default=0, help="above 0, reuse the hypotheses")
     parser.add_argument("--iter", help="has no effect, as in Kaldi")
     parser.add_argument("--config", help="file of name=value lines")
@@ -31,6 +33,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     settings = score_options.score_settings(arguments)
-    outcomes = score_decode(arguments.data, arguments.graph, arguments.decode, settings)
-    print_text(summary(outcomes, settings))
+    decode = DecodeDir(
+        arguments.decode, graph=arguments.graph, data=arguments.data, recipe=arguments.recipe
+    )
+    print_text(summary(score_decode(decode, settings), settings))
     return 0

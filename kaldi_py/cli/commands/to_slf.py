@@ -19,9 +19,9 @@ from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.align.aligner import LatticeAligner
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.recipe.staging import Staging
+from kaldi_py.recipe.timing import UnknownTimes, find_timing
 from kaldi_py.table.gzip_stream import new_deflater
 from kaldi_py.table.outputs import Output, key_file_name
-from kaldi_py.transcription.timing import UnknownTimes, find_timing
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py to-slf exp/tri1/decode_test slf/"

@@ -12,12 +12,12 @@ import os
 from kaldi_py.cli.arguments.transcription import add_decoding_options, decoding_options, warn
 from kaldi_py.cli.command import UsageError
 from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.recipe.timing import Timing, UnknownTimes, find_timing
 from kaldi_py.table.outputs import key_file_name, print_text, write_file
 from kaldi_py.transcription import formats
 from kaldi_py.transcription.calibration import load_calibration
 from kaldi_py.transcription.recordings import Recordings
 from kaldi_py.transcription.review import stretches
-from kaldi_py.transcription.timing import Timing, UnknownTimes, find_timing
 from kaldi_py.transcription.transcript import Transcript, name_some, transcribe
 from kaldi_py.transcription.words import Utterance
 

@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.recipe.data_dir import read_segments
 from kaldi_py.text.formats.reading import read_utf8
-from kaldi_py.transcription.recordings import read_segments
 
 # Each utterance's value, as written.
 Factor = dict[str, str]

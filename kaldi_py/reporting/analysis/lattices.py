@@ -16,7 +16,7 @@ from kaldi_py.lattice.search.oracle import find_oracle
 from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
 from kaldi_py.metrics.counts import percent
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.decode_dir import decode_lattices
+from kaldi_py.recipe.lattice_files import decode_lattices
 from kaldi_py.reporting.analysis.lattice_units import UnitScorer
 from kaldi_py.reporting.analysis.utterances import Utterance
 from kaldi_py.transcription.quality import Quality, measure_quality
