@@ -11,6 +11,7 @@ _PACKAGES = {
     "draw": "pygraphviz",
     "kaldiio": "kaldiio",
     "neural": "torch transformers",
+    "opencc": "opencc",
     "openfst": "pynini",
 }
 

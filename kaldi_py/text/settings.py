@@ -20,11 +20,25 @@ class TextOptions(TypedDict, total=False):
 
     format: str
     encoding: str | None
+    id_field: str | None
+    text_field: str | None
+    ref_field: str | None
+    hyp_field: str | None
     mode: str | None
     unit: str
+    count_spaces: bool
     sclite: bool
+    optional_words: bool
+    fragments: bool
+    glm: str | os.PathLike[str] | None
+    join_pieces: bool
     nfkc: bool
+    ignore_marks: bool
+    simplified: bool
     ignore_case: bool | None
+    language: str | None
+    replace_letters: Mapping[str, str] | str | os.PathLike[str] | None
+    normalise: str | None
     ignore: str | Iterable[str]
     replace: Mapping[str, str] | str | os.PathLike[str] | None
     numbers: str | None
@@ -40,7 +54,14 @@ class TextSettings(NamedTuple):
     rules: TextRules = TextRules()
     format: str = "auto"
     encoding: str | None = None
+    id_field: str | None = None
+    text_field: str | None = None
+    ref_field: str | None = None
+    hyp_field: str | None = None
+    glm: str | os.PathLike[str] | None = None
     mode: str | None = None
+    # Whether case was asked to count, which then holds for the formats that imply otherwise.
+    keep_case: bool = False
 
     @classmethod
     def of(cls, **options: Unpack[TextOptions]) -> TextSettings:
@@ -49,12 +70,15 @@ class TextSettings(NamedTuple):
             raise TypeError(f"unexpected keyword argument '{min(unknown)}'")
         given: dict[str, Any] = {name: v for name, v in options.items() if v is not None}
         reading = {name: given.pop(name) for name in cls._fields if name in given}
-        given.setdefault("ignore_case", given.get("sclite", False))
+        if given.get("optional_words") or given.get("fragments") or "glm" in reading:
+            given["sclite"] = True
+        reading["keep_case"] = not given.get("ignore_case", True)
+        given.setdefault("ignore_case", bool(given.get("sclite") or given.get("language")))
         if "ignore" in given:
             tokens = given["ignore"]
             given["ignore"] = tuple(tokens.split() if isinstance(tokens, str) else tokens)
-        if "replace" in given:
-            given["replace"] = _table(given["replace"], reading.get("encoding"))
+        for name in given.keys() & {"replace", "replace_letters"}:
+            given[name] = _table(given[name], reading.get("encoding"))
         return cls(TextRules(**given), **reading)
 
 

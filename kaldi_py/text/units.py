@@ -25,7 +25,9 @@ _SCRIPTS = (
 _SCRIPT = regex.compile("|".join([TAG, *(rf"(?P<{name}>\p{{{name}}})" for name in _SCRIPTS)]))
 
 # Apostrophes within words and the marks within numbers are part of the spelling.
-_SPELLING = r"(?<=\w)'(?=\w)|(?<=\d)[.,:/](?=\d)|(?<!\w)-(?=\d)"
+_SPELLING = r"(?<=\w)'(?=\w)|(?<=\d)[.,:/](?=\d)|(?<!\w)-(?=\d)|(?<=[lL])·(?=[lL])"
+# Armenian writes its question and stress marks within a word, and Hebrew its abbreviation marks.
+_WITHIN_WORDS = str.maketrans({"’": "'"} | dict.fromkeys("՚՛՜՞՟׳״", ""))
 _PUNCTUATION = regex.compile(rf"(?:{TAG}|{_SPELLING})(*SKIP)(*FAIL)|\p{{P}}")
 
 
@@ -34,7 +36,7 @@ def split_units(text: str, unit: str) -> list[str]:
 
 
 def without_punctuation(text: str) -> str:
-    return _PUNCTUATION.sub(" ", text.replace("’", "'"))
+    return _PUNCTUATION.sub(" ", text.translate(_WITHIN_WORDS))
 
 
 def script_of(unit: str) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 from kaldi_py.metrics.alignment import MODES
 from kaldi_py.table.outputs import print_text
 from kaldi_py.text.formats.reading import FORMATS
-from kaldi_py.text.rules import NUMBER_LANGUAGES, UNITS, TextRules
+from kaldi_py.text.rules import CASE_LANGUAGES, NORMALISERS, NUMBER_LANGUAGES, UNITS, TextRules
 from kaldi_py.text.settings import TextOptions, TextSettings
 
 
@@ -28,20 +28,26 @@ def print_json(data: object) -> None:
 
 def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None:
     """Leaves in the arguments what `text_options` reads."""
-    add = parser.add_argument_group("reading and counting").add_argument
+    add = parser.add_argument_group("reading").add_argument
     add(
         "--format",
-        choices=FORMATS,
         default="auto",
-        help="`id words`, `words (id)`, or plain parallel lines (default: auto)",
+        help=f"{', '.join(FORMATS)}; or one for each file, with commas (default: auto)",
     )
     add("--encoding", help="of the text files, if not UTF-8")
+    add("--id-field", metavar="NAME", help="JSON field or column of the utterance ids")
+    add("--text-field", metavar="NAME", help="that of the words")
+    add("--ref-field", metavar="NAME", help="that of the references, where it differs")
+    add("--hyp-field", metavar="NAME", help="that of the hypotheses, where it differs")
+
+    add = parser.add_argument_group("counting").add_argument
     add(
         "--unit",
         choices=list(UNITS),
         default="word",
         help="mixed counts each Han character and each other word once (default: word)",
     )
+    add("--count-spaces", action="store_true", help="with --unit char, as jiwer's CER does")
     add(
         "--mode",
         choices=MODES,
@@ -49,10 +55,19 @@ def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None
         help=f"a missing hypothesis is an error, left out, or deletions (default: {mode})",
     )
     add("--sclite", action="store_true", help="sclite's costs and { a / b }; implies --ignore-case")
+    add("-D", "--optional-words", action="store_true", help="sclite's -D: (uh) may be left out")
+    add("-F", "--fragments", action="store_true", help="sclite's -F: th- matches the")
+    add("--glm", metavar="FILE", help="NIST's mapping rules; these three imply --sclite")
 
-    add = parser.add_argument_group("normalisation, of both sides").add_argument
+    add = parser.add_argument_group("normalisation, of both sides, in this order").add_argument
+    add("--join-pieces", action="store_true", help="make words of SentencePiece or BPE pieces")
     add("--nfkc", action="store_true", help="unify Unicode widths and forms")
+    add("--ignore-marks", action="store_true", help="drop Arabic and Hebrew points, and invisibles")
+    add("--simplified", action="store_true", help="convert traditional Chinese, by OpenCC")
     add("--ignore-case", action=argparse.BooleanOptionalAction, help="fold upper and lower case")
+    add("--language", choices=CASE_LANGUAGES, help="fold case as Turkish or Azerbaijani does")
+    add("--replace-letters", metavar="FILE", help="table of letters to replace within words")
+    add("--normalise", choices=NORMALISERS, help="apply the normaliser of the public leaderboards")
     add("--ignore", action="append", default=[], metavar="'TOKEN ...'", help="drop these tokens")
     add("--replace", metavar="FILE", help="table of `old text<TAB>new text` lines")
     add("--numbers", choices=NUMBER_LANGUAGES, help="spell out numerals in English or Chinese")

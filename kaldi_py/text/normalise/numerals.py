@@ -11,10 +11,20 @@ import re
 from collections.abc import Callable
 
 _NUMBER = r"(?:(?<![0-9A-Za-z])-)?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"
+_SCALES = "thousand|million|billion|trillion"
+# The unit and its hundredth.
+_CURRENCIES = {"$": ("dollar", "cents"), "£": ("pound", "pence"), "€": ("euro", "cents")}
 _NUMERALS = {
-    "en": re.compile(rf"(?<![\w$])\$?{_NUMBER}(?i:%|st|nd|rd|th)?(?![.,]?\d|\w)", re.ASCII),
+    "en": re.compile(
+        rf"(?<![\w$£€])(?:[$£€]{_NUMBER}(?: (?i:{_SCALES}))?|{_NUMBER}(?i:%|st|nd|rd|th|'?s)?)"
+        r"(?![.,]?\d|\w)",
+        re.ASCII,
+    ),
     "zh": re.compile(rf"(?<![0-9])(?:[0-9]{{1,9}}/[0-9]{{1,9}}(?![0-9])|{_NUMBER}%?)(?: ?年)?"),
 }
+_MONTHS = frozenset(
+    "january february march april may june july august september october november december".split()
+)
 # Longer strings of digits are codes, and are read one by one.
 _MOST_DIGITS = 15
 
@@ -27,7 +37,7 @@ def _english_digits(digits: str) -> list[str]:
     from num2words import num2words
 
     spelled = " ".join(num2words(int(digit)) for digit in digits)
-    return [spelled, spelled.replace("zero", "oh")]
+    return [spelled, spelled.replace("zero", "oh"), spelled.replace("zero", "o")]
 
 
 def _english_integer(digits: str) -> list[str]:
@@ -37,16 +47,41 @@ def _english_integer(digits: str) -> list[str]:
         return _english_digits(digits)
     count = num2words(int(digits))
     year = [num2words(int(digits), to="year")] if len(digits) in (3, 4) else []
+    year += [reading.replace("oh-", "o ") for reading in year]
     informal = re.sub("^one (?=hundred|thousand|million|billion)", "a ", count)
     return [count, informal, *year, *_english_digits(digits)]
+
+
+def _english_money(sign: str, amount: str) -> list[str]:
+    unit, hundredth = _CURRENCIES[sign]
+    number, space, scale = amount.lower().partition(" ")
+    whole, _, cents = number.partition(".")
+
+    def priced(number: str, scale: str = "") -> list[str]:
+        plural = "" if number == "1" and not scale else "s"
+        readings = _english(number) + (["a"] if number == "1" else [])
+        return [f"{reading}{scale} {unit}{plural}" for reading in readings]
+
+    readings = priced(number, space + scale)
+    if len(cents) == 2 and not scale:
+        rest = _english(str(int(cents)))[0]
+        endings = [f" {rest} {hundredth}", f" and {rest} {hundredth}", f" {rest}"]
+        endings = endings if int(cents) else [""]
+        readings += [start + ending for start in priced(whole) for ending in endings]
+        readings += [f"{start} {rest}" for start in _english(whole)]
+    return readings
 
 
 def _english(numeral: str) -> list[str]:
     from num2words import num2words
 
-    if numeral[0] == "$":
-        currency = "dollar" if numeral == "$1" else "dollars"
-        return [f"{reading} {currency}" for reading in _english(numeral[1:])]
+    if numeral[0] in _CURRENCIES:
+        return _english_money(numeral[0], numeral[1:])
+    if numeral[-1] in "sS":
+        # A decade is read as a year, if it can be.
+        readings = _english(numeral[:-1].rstrip("'"))
+        readings.sort(key=lambda reading: "thousand" in reading and "hundred" in reading)
+        return [re.sub("y$", "ie", re.sub("x$", "xe", reading)) + "s" for reading in readings]
     if numeral[0] == "-":
         return [
             f"{sign} {rest}" for sign in ("minus", "negative") for rest in _english(numeral[1:])
@@ -86,6 +121,10 @@ def _chinese(numeral: str) -> list[str]:
     count = digits if _is_code(whole) else cn2an.an2cn(whole)
     readings = [count, re.sub("^二$|(?<!十)二(?=[百千万亿])", "两", count), digits]
     readings += [digits.replace("一", "幺"), digits.replace("零", "〇")] if whole[1:] else []
+    # Speech drops the last unit after the one above it, as in 一万五 for 15000.
+    readings += [
+        r[:-1] for r in readings[:2] if re.search("万.千$|千.百$|百.十$", r) and not fraction
+    ]
     ending = "点" + "".join(cn2an.an2cn(digit) for digit in fraction) if fraction else ""
     return [reading + ending for reading in readings]
 
@@ -94,6 +133,16 @@ _READINGS: dict[str, Callable[[str], list[str]]] = {
     "en": functools.lru_cache(10_000)(_english),
     "zh": functools.lru_cache(10_000)(_chinese),
 }
+
+
+def _is_day(numeral: re.Match[str]) -> bool:
+    """The 5 of `july 5` or `5 july` may be read as `fifth`."""
+    if len(numeral[0]) > 2 or not numeral[0].isdigit():
+        return False
+    start, end = numeral.span()
+    before = numeral.string[max(start - 12, 0) : start].lower().split()
+    after = re.findall("[a-z]+", numeral.string[end : end + 12].lower())
+    return not _MONTHS.isdisjoint(before[-1:] + after[:1])
 
 
 def spell_numerals(sentence: str, other: str, language: str) -> str:
@@ -108,9 +157,9 @@ def spell_numerals(sentence: str, other: str, language: str) -> str:
         spoken, margin = " ".join(["", *re.findall(r"[\w-]+", other), ""]), " "
 
     @functools.cache
-    def spell(numeral: str) -> str:
-        readings = _READINGS[language](numeral)
+    def spell(numeral: str, is_day: bool) -> str:
+        readings = _READINGS[language](numeral) + (_english(f"{numeral}th") if is_day else [])
         heard = [r for r in readings if margin + r.replace(" ", margin) + margin in spoken]
         return readings[0] if numeral in written else max(heard, key=len, default=readings[0])
 
-    return pattern.sub(lambda match: spell(match[0]), sentence)
+    return pattern.sub(lambda match: spell(match[0], language == "en" and _is_day(match)), sentence)

@@ -2,38 +2,92 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.text.normalise.numerals import spell_numerals
-from kaldi_py.text.normalise.replacements import Replacer
+from kaldi_py.text.normalise.letters import Rewrite, letter_rewriter
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.transcripts import Transcripts
 from kaldi_py.text.units import split_units, without_punctuation
 
+if TYPE_CHECKING:
+    from kaldi_py.text.normalise.replacements import Replacer
+
 Pair = tuple[Transcripts, Transcripts]
+# Shows a space that is counted. In a text, `count_spaces` takes this sign for a space.
+SPACE = "␣"
 
 
 def normalised(pair: Pair, rules: TextRules) -> Pair:
     """Steps that look at one word run once per distinct word; only the rest see sentences."""
-
-    def fold(word: str) -> str:
-        word = unicodedata.normalize("NFKC", word) if rules.nfkc else word
-        return word.casefold() if rules.ignore_case else word
+    rewrite = letter_rewriter(rules)
 
     def split(word: str) -> str:
         word = without_punctuation(word) if rules.ignore_punctuation else word
+        if rules.count_spaces:
+            return " ".join("".join(SPACE + part for part in word.split()))
         return " ".join(split_units(word, rules.unit))
 
-    if rules.ignore or rules.replace or rules.numbers:
-        table = [*((token, "") for token in rules.ignore), *rules.replace]
-        table = [(fold(old), " ".join(fold(new).split())) for old, new in table]
-        return _respelled(_reworded(_respelled(pair, fold), table, rules), split)
-    return _respelled(pair, lambda word: split(fold(word)))
+    if rules.normalise or rules.ignore or rules.replace or rules.numbers:
+        pair = _respelled(_reworded(_before_replacing(pair, rules), rules), split)
+    else:
+        pair = _respelled(_joined(pair, rules), lambda word: split(rewrite(word)))
+    if rules.count_spaces:
+        return _each_sentence(pair, lambda sentence: sentence.removeprefix(SPACE))
+    return pair
 
 
-def _respelled(pair: Pair, spell: Callable[[str], str]) -> Pair:
+def replaces_nothing(pair: Pair, rules: TextRules) -> bool:
+    """Tells whether no rule of the replacement table matches on either side."""
+    replacer = _replacer(rules.changed(ignore=()))
+    sides = map(_sentences, _before_replacing(pair, rules))
+    return not any(replacer.matches(sentence) for side in sides for sentence in side.values())
+
+
+def _joined(pair: Pair, rules: TextRules) -> Pair:
+    if not rules.join_pieces:
+        return pair
+    from kaldi_py.text.normalise.pieces import join_pieces
+
+    return _each_sentence(_respelled(pair, str), join_pieces)
+
+
+def _before_replacing(pair: Pair, rules: TextRules) -> Pair:
+    rewrite = letter_rewriter(rules)
+    pair = _respelled(_joined(pair, rules), lambda word: " ".join(rewrite(word).split()))
+    if not rules.normalise:
+        return pair
+    from kaldi_py.text.normalise.whisper import WhisperNormaliser
+
+    words = pair[0].vocabulary.joined().decode().split(" ")
+    return _each_sentence(pair, WhisperNormaliser(rules.normalise, words))
+
+
+def _replacer(rules: TextRules) -> Replacer:
+    from kaldi_py.text.normalise.replacements import Replacer
+
+    rewrite = letter_rewriter(rules)
+    table = [*((token, "") for token in rules.ignore), *rules.replace]
+    return Replacer([(rewrite(a), " ".join(rewrite(b).split())) for a, b in table], rules.unit)
+
+
+def _reworded(pair: Pair, rules: TextRules) -> Pair:
+    if rules.ignore or rules.replace:
+        pair = _each_sentence(pair, _replacer(rules))
+    if not (language := rules.numbers):
+        return pair
+    from kaldi_py.text.normalise.numerals import spell_numerals
+
+    sides = [_sentences(side) for side in pair]
+    spelled = (
+        {key: spell_numerals(text, other.get(key, ""), language) for key, text in side.items()}
+        for side, other in zip(sides, reversed(sides), strict=True)
+    )
+    return _rewritten(pair, list(map(_lines, spelled)))
+
+
+def _respelled(pair: Pair, spell: Rewrite) -> Pair:
     def spell_bytes(word: bytes) -> bytes:
         try:
             return spell(word.decode()).encode()
@@ -47,23 +101,19 @@ def _respelled(pair: Pair, spell: Callable[[str], str]) -> Pair:
     return _rewritten(pair, [side.respelled(spell_bytes, cache) for side in pair])
 
 
-def _reworded(pair: Pair, table: list[tuple[str, str]], rules: TextRules) -> Pair:
-    sides = [_sentences(side) for side in pair]
-    if table:
-        replace = Replacer(table, rules.unit)
-        sides = [{key: replace(text) for key, text in side.items()} for side in sides]
-    if language := rules.numbers:
-        sides = [
-            {key: spell_numerals(text, other.get(key, ""), language) for key, text in side.items()}
-            for side, other in zip(sides, reversed(sides), strict=True)
-        ]
-    lines = ([b"%b %b\n" % (key, text.encode()) for key, text in side.items()] for side in sides)
-    return _rewritten(pair, list(map(b"".join, lines)))
+def _each_sentence(pair: Pair, rewrite: Callable[[str], str]) -> Pair:
+    """The pair has been through `_respelled`, so it is UTF-8 and a space follows each key."""
+    sides = ({key: rewrite(text) for key, text in _sentences(side).items()} for side in pair)
+    return _rewritten(pair, list(map(_lines, sides)))
 
 
-def _sentences(respelled: Transcripts) -> dict[bytes, str]:
-    fields = (line.partition(b" ") for line in respelled.text.split(b"\n") if line)
+def _sentences(side: Transcripts) -> dict[bytes, str]:
+    fields = (line.partition(b" ") for line in side.text.split(b"\n") if line)
     return {key: sentence.decode() for key, _, sentence in fields}
+
+
+def _lines(sentences: dict[bytes, str]) -> bytes:
+    return b"".join([b"%b %b\n" % (key, text.encode()) for key, text in sentences.items()])
 
 
 def _rewritten(pair: Pair, texts: list[bytes]) -> Pair:

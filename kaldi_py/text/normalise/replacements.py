@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, count
 
 import regex
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.text.scripts import UNSPACED
 from kaldi_py.text.tags import TAG
+
+
+class _Branch(dict[str, "_Branch"]):
+    """The rules that begin with the same pieces, by their next piece."""
+
+    replacement: str | None = None
 
 
 class Replacer:
@@ -23,31 +30,42 @@ class Replacer:
         self._piece = regex.compile(
             rf"{TAG}|{letters}(?:(?:['’-]|[.,](?=\d)){letters})*|\S", regex.V1
         )
-        self._table: dict[tuple[str, ...], str] = {}
+        self._rules = _Branch()
         for old, new in table:
-            pieces = tuple(self._piece.findall(old))
-            if not pieces:
+            branch = self._rules
+            for piece in self._piece.findall(old):
+                branch = branch.setdefault(piece, _Branch())
+            if branch is self._rules:
                 raise KaldiPyError("an empty text cannot be replaced or ignored")
-            if self._table.setdefault(pieces, new) != new:
+            if branch.replacement not in (None, new):
                 raise KaldiPyError(f"'{printable(old)}' has two different replacements")
-        self._longest = max(map(len, self._table))
-        self._openings = openings = {pieces[0] for pieces in self._table}
-        self._may_match = functools.cache(
-            lambda word: not openings.isdisjoint(self._piece.findall(word))
-        )
+            branch.replacement = new
+        self._pieces_of = functools.cache(self._piece.findall)
+
+    def _found(self, sentence: str) -> Iterator[tuple[int, int, str]]:
+        """Yields the numbers of the first and last piece of each match, and its replacement."""
+        pieces = list(chain.from_iterable(map(self._pieces_of, sentence.split())))
+        done = 0
+        for first in compress(count(), map(self._rules.__contains__, pieces)):
+            branch: _Branch | None = self._rules if first >= done else None
+            end, new = first, None
+            while branch and end < len(pieces):
+                branch = branch.get(pieces[end])
+                end += 1
+                if branch is not None and branch.replacement is not None:
+                    done, new = end, branch.replacement
+            if new is not None:
+                yield first, done - 1, new
+
+    def matches(self, sentence: str) -> bool:
+        return any(self._found(sentence))
 
     def __call__(self, sentence: str) -> str:
-        if not any(map(self._may_match, sentence.split())):
+        if not (found := list(self._found(sentence))):
             return sentence
         matches = list(self._piece.finditer(sentence))
-        pieces = tuple(match[0] for match in matches)
         parts, done = [], 0
-        for first, match in enumerate(matches):
-            if match.start() < done or match[0] not in self._openings:
-                continue
-            for end in range(min(first + self._longest, len(pieces)), first, -1):
-                if (new := self._table.get(pieces[first:end])) is not None:
-                    parts += [sentence[done : match.start()], new]
-                    done = matches[end - 1].end()
-                    break
+        for first, last, new in found:
+            parts += [sentence[done : matches[first].start()], new]
+            done = matches[last].end()
         return "".join(parts) + sentence[done:]
