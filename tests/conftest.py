@@ -15,6 +15,24 @@ settings.load_profile("seeded")
 
 def pytest_addoption(parser):
     parser.addoption("--record", action="store_true", help="store the reference Kaldi's outputs")
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+def _fail_if_skipped(report, config):
+    """Where every judge is installed, a skip means that a test has silently stopped running."""
+    if report.skipped and config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"unexpected skip: {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    return _fail_if_skipped((yield), item.config)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _fail_if_skipped((yield), collector.config)
 
 
 @pytest.fixture(scope="session")
@@ -55,7 +73,9 @@ def recorded(request):
             path.write_bytes(gzip.compress(produce(), mtime=0))
         elif available:
             assert path.exists(), "run pytest --record, so that this test passes without Kaldi"
-            return produce()
+            live = produce()
+            same = live == gzip.decompress(path.read_bytes())
+            assert same, f"the judge's output differs from {path}; run pytest --record"
         return gzip.decompress(path.read_bytes())
 
     return judge

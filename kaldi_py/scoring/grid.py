@@ -12,10 +12,15 @@ from kaldi_py.table.int_vector import IntVector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
+    from collections.abc import Callable, Iterator, Sequence
+    from typing import Protocol
 
     from kaldi_py.lang.symbols import SymbolTable
     from kaldi_py.scoring.decoders import CellDecoder
+
+    class Worker(Protocol):
+        def add_batch(self, feed: LatticeFeed) -> int:
+            """Work on some of a file's lattices and count them. 0 means that none is left."""
 
 
 class _Schedule:
@@ -29,7 +34,7 @@ class _Schedule:
         self._open: dict[int, LatticeFeed] = {}
         self.stopped = False
 
-    def work(self, share: Hypotheses) -> None:
+    def work(self, share: Worker) -> None:
         try:
             while (file := self._next_file()) is not None:
                 feed = LatticeFeed(open_file(self._paths[file], read_ahead=self._read_ahead), file)
@@ -48,7 +53,7 @@ class _Schedule:
         except IndexError:
             return None
 
-    def _drain(self, feed: LatticeFeed, share: Hypotheses) -> None:
+    def _drain(self, feed: LatticeFeed, share: Worker) -> None:
         while not self.stopped and (count := share.add_batch(feed)):
             self._progress(count)
 
@@ -73,16 +78,23 @@ def decode_shares(
 ) -> list[Hypotheses]:
     """A thread's share for each decoder."""
     shares = [Hypotheses(decoder, symbols) for decoder in decoders]
+    share_out(paths, shares, progress)
+    return shares
+
+
+def share_out(
+    paths: list[str], workers: Sequence[Worker], progress: Callable[[int], object]
+) -> None:
+    """Give each lattice of the files to one of the workers, each of which has a thread."""
     schedule = _Schedule(paths, progress)
-    helpers = [Task(schedule.work, share).start() for share in shares[1:]]
+    helpers = [Task(schedule.work, worker).start() for worker in workers[1:]]
     try:
-        schedule.work(shares[0])
+        schedule.work(workers[0])
     finally:
         for helper in helpers:
             helper.wait()
     for helper in helpers:
         helper.result()
-    return shares
 
 
 def merged_texts(shares: list[Hypotheses], paths: list[str], num_cells: int) -> Iterator[bytes]:

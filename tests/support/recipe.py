@@ -8,6 +8,8 @@ from support import DECODE, DEMO, GRAPH, KALDI_BIN, KALDI_SOURCE, Shell, digest
 
 HAS_KALDI_SCRIPTS = bool(KALDI_BIN and KALDI_SOURCE)
 PLACES = "data graph decode"
+# Within a copy of the demo.
+GRAPH_DIR, DEV, TEST = "exp/tri1/graph", "exp/tri1/decode_dev", "exp/tri1/decode_test"
 
 
 def lay_out(directory, data=DEMO / "data/dev", graph=GRAPH, decode=DECODE):
@@ -45,6 +47,12 @@ def replace(path, content):
 def add_filter(directory, name, script):
     (directory / "local" / name).write_text(script)
     (directory / "local" / name).chmod(0o755)
+
+
+def decode_again(ours, decode):
+    """Put other lattices of the same utterances in the place of a decode's."""
+    scale = "lattice-scale --acoustic-scale=0.2 ark:$f ark:again.gz"
+    ours.out(f"for f in {decode}/lat.*.gz; do {scale}; mv again.gz $f; done")
 
 
 def results(directory):
