@@ -48,6 +48,14 @@ def _lacks_our_mark(path: str) -> bool:
     return any(map(os.path.exists, beside))
 
 
+def mark_output(path: str) -> None:
+    """Let `check_output` know a finished file of an unsigned format as ours."""
+    try:
+        os.setxattr(path, _MARK, str(fingerprint(path)).encode())
+    except (OSError, AttributeError):
+        pass  # The file system keeps no marks.
+
+
 def check_output(path: str, kind: OutputKind) -> None:
     """Refuse a path that cannot be written, or whose file is not an earlier output of this kind.
 
@@ -86,11 +94,8 @@ class GuardedOutput(Output):
         super().__init__(path, literal=path != "-")
 
     def before_rename(self, draft: str) -> None:
-        if self._needs_mark and hasattr(os, "setxattr"):
-            try:
-                os.setxattr(draft, _MARK, str(fingerprint(draft)).encode())
-            except OSError:
-                pass  # The file system keeps no marks.
+        if self._needs_mark:
+            mark_output(draft)
 
 
 def write_output(
