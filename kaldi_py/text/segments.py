@@ -155,8 +155,9 @@ def as_transcripts(
 def parse_words(text: bytes) -> list[Item]:
     """Split NIST's notation into words and `{ a / b c / @ }`.
 
-    As in sclite, a brace opens alternatives only at the start of a word, a slash separates
-    branches only within them, and a branch with nothing in it is no branch.
+    As in sclite, a slash separates branches only within braces, and a branch with nothing in it
+    is no branch. A brace within a word is a letter, as in Buckwalter's Arabic, unless a slash
+    follows in the same word, as in text without spaces.
     """
     if b"{" not in text:
         return text.split()  # type: ignore[return-value]
@@ -172,6 +173,10 @@ def parse_words(text: bytes) -> list[Item]:
                 items, word = [], word[1:]
                 continue
             length = len(word.partition(b"/")[0].partition(b"}")[0]) if groups else len(word)
+            if 0 < (brace := word.find(b"{")) < length and b"/" in word[brace:]:
+                items.append(word[:brace])
+                word = word[brace:]
+                continue
             if length:
                 items.append(word[:length])
             mark, word = word[length : length + 1], word[length + 1 :]

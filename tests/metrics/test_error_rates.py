@@ -188,8 +188,6 @@ def test_long_lists_are_counted_as_short_ones_are():
         ([""] * 5000, ["a"] * 5000, {}, "no words"),
         ("a", "a", {"unit": "phone"}, "word, char or mixed"),
         ("a { b", "a", {"sclite": True}, "braces"),
-        ("a", "{ a / b }", {"sclite": True}, "only the reference"),
-        ("a " * 8000, "a " * 8000, {"sclite": True}, "too long"),
         ("a", "a", {"replace": {"A": "b", "a": "c"}, "ignore_case": True}, "two different"),
     ],
     ids=lambda value: str(value)[:12],

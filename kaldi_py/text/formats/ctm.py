@@ -16,11 +16,14 @@ BEGIN, OR, END = b"<ALT_BEGIN>", b"<ALT>", b"<ALT_END>"
 MAX_FIELDS = 8
 
 
-def parse_ctm(text: bytes, name: str, in_time_order: bool = True) -> list[Segment]:
+def parse_ctm(
+    text: bytes, name: str, in_time_order: bool = True, fold_tracks: bool = False
+) -> list[Segment]:
     """Read one segment for each channel of each recording, in order of first sight.
 
     Its words are `TimedWord`s, and `Alternatives` of them where the file has `<ALT_BEGIN>`. They
-    are sorted by start time, or else left in file order. A key is `recording-channel`.
+    are sorted by start time, or else left in file order. A key is `recording-channel`. With
+    `fold_tracks`, names that differ only in case are one.
     """
     tracks: dict[tuple[bytes, bytes], Segment] = {}
     recording = channel = b""
@@ -42,7 +45,10 @@ def parse_ctm(text: bytes, name: str, in_time_order: bool = True) -> list[Segmen
                     break
                 recording, channel = fields[:2]
                 track = Segment(recording + b"-" + channel, [], recording, channel, line=number)
-                words = items = tracks.setdefault((recording, channel), track).words
+                place = (
+                    (recording.lower(), channel.lower()) if fold_tracks else (recording, channel)
+                )
+                words = items = tracks.setdefault(place, track).words
             mark = fields[4].upper() if fields[4].startswith(b"<") else b""
             if mark not in (BEGIN, OR, END):
                 items.append(_timed_word(fields))

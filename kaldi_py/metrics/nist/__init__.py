@@ -1,0 +1,1 @@
+"""Scoring as NIST's toolkit, SCTK, does it: STM, CTM and trn files under GLM rules."""

@@ -1,0 +1,1 @@
+"""sclite's reports, byte for byte."""

@@ -1,0 +1,131 @@
+"""Writes the words of one alignment, which are most of the bytes of the long reports."""
+
+from __future__ import annotations
+
+import cython
+from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.libcpp.vector import vector
+
+from kaldi_py.text.segments import TimedWord
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from kaldi_py.metrics.sclite import Steps, Unit
+
+# A step's start, end and confidence. sclite holds the last as a float32.
+Figures = cython.struct(start=cython.double, end=cython.double, confidence=cython.float)
+TIME_WIDTH = cython.declare(cython.Py_ssize_t, 7)
+
+
+@cython.cfunc
+def _figures(sources: list) -> vector[Figures]:  # type: ignore[type-arg]
+    figures = vector[Figures]()
+    for word in sources:
+        if type(word) is TimedWord:
+            start: cython.double = word.start
+            duration: cython.double = word.duration
+            figures.push_back(Figures(start, start + duration, word.confidence or 0))
+        else:
+            figures.push_back(Figures(0, 0, 0))
+    return figures
+
+
+def aligned_rows(
+    steps: Steps,
+    stressed: Callable[[bytes], bytes],
+    line_width: cython.Py_ssize_t,
+    timed: cython.bint,
+    confidences: cython.bint,
+) -> bytes:
+    """Write the REF, HYP and Eval rows, folded at `line_width`. Wrong words are `stressed`."""
+    letters: bytes = steps.letters
+    said: list[bytes] = [unit.text for unit in steps.reference]
+    heard: list[bytes] = [unit.text for unit in steps.hypothesis]
+    count: cython.Py_ssize_t = len(letters)
+    widths = vector[cython.Py_ssize_t]()
+    for step in range(count):
+        letter: cython.char = letters[step]
+        least = TIME_WIDTH if timed else cython.cast(cython.Py_ssize_t, letter in b"DI")
+        widths.push_back(max(least, len(said[step]), len(heard[step])))
+        if letter != ord("C"):
+            stars = b"*" * (len(said[step]) + len(heard[step]))
+            said[step] = stars if letter == ord("I") else stressed(said[step])
+            heard[step] = stars if letter == ord("D") else stressed(heard[step])
+    figures = _figures(steps.sources if timed else [])
+    names = [b"REF:  ", b"HYP:  ", b"H_T1: ", b"H_T2: ", b"CONF: ", b"Eval: "]
+    sink: Sink = Sink()
+    first: cython.Py_ssize_t = 0
+    while first < count:
+        end = first
+        length: cython.Py_ssize_t = 9 if first else 6
+        while length < line_width and end < count:
+            length += 1 + widths[end]
+            end += 1
+        end = max(end - (end < count), first + 1)
+        sink.put_repeated(ord("\n"), first > 0)
+        row: cython.int
+        for row in range(6):
+            if (row in (2, 3) and not timed) or (row == 4 and not confidences):
+                continue
+            sink.write((b">> " if first else b"") + names[row])
+            for step in range(first, end):
+                letter, stop = letters[step], sink.size + widths[step]
+                if row < 2:
+                    sink.write(heard[step] if row else said[step])
+                elif row == 5:
+                    sink.put_repeated(letter, letter != ord("C"))
+                elif row == 4 and letter != ord("D"):
+                    sink.put_fixed(figures[step].confidence, 4)
+                elif letter != ord("D"):
+                    sink.put_fixed(figures[step].start if row == 2 else figures[step].end, 2)
+                sink.put_repeated(ord(" "), max(stop - sink.size, 0) + 1)
+            sink.put_char(ord("\n"))
+        first = end
+    return sink.take()
+
+
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _put_quoted(sink: Sink, unit: object) -> cython.int:
+    text: bytes = unit.text
+    if unit.tags or b";" in text:
+        parts = [text, *unit.tags, b""][:3] if unit.tags else [text]
+        text = b";".join([part.replace(b";", b"\\;") for part in parts])
+    sink.put_char(ord('"'))
+    sink.write(text)
+    return sink.put_char(ord('"'))
+
+
+def sgml_steps(
+    steps: Steps, between: bytes, within: bytes, timed: cython.bint, confidences: cython.bint
+) -> bytes:
+    """Write the steps with one separator `between` them, and another `within` each."""
+    letters: bytes = steps.letters
+    said: list[Unit] = steps.reference
+    heard: list[Unit] = steps.hypothesis
+    figures = _figures(steps.sources if timed else [])
+    comma: cython.char = within[0]
+    sink: Sink = Sink()
+    for step in range(len(letters)):
+        letter: cython.char = letters[step]
+        is_heard = letter != ord("D")
+        if step:
+            sink.write(between)
+        sink.put_char(letter)
+        sink.put_char(comma)
+        if letter != ord("I"):
+            _put_quoted(sink, said[step])
+        sink.put_char(comma)
+        if is_heard:
+            _put_quoted(sink, heard[step])
+        sink.put_repeated(comma, timed)
+        if timed and is_heard:
+            sink.put_fixed(figures[step].start, 3)
+            sink.put_char(ord("+"))
+            sink.put_fixed(figures[step].end, 3)
+        sink.put_repeated(comma, confidences)
+        if confidences and is_heard:
+            sink.put_fixed(figures[step].confidence, 6)
+    return sink.take()
