@@ -34,12 +34,12 @@ def flush() -> None:
         data = data[os.write(2, data) :]
 
 
-def _line(level: str, message: str) -> None:
-    write(f"{level} ({_program}[kaldi_py-{__version__}]:main()) {message}\n")
+def _line(level: str, message: str, place: str = "") -> None:
+    write(f"{level} ({_program}[kaldi_py-{__version__}]:main(){place}) {message}\n")
 
 
-def info(message: str) -> None:
-    _line("LOG", message)
+def info(message: str, place: str = "") -> None:
+    _line("LOG", message, place)
 
 
 def verbose(level: int, message: str) -> None:

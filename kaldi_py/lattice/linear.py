@@ -31,6 +31,15 @@ def path_arcs(lattice: Lattice, arcs: cython.pointer[vector[Arc]]) -> cython.int
     raise NotLinearError("the lattice is not a single path")
 
 
+def is_linear(lattice: Lattice) -> bool:
+    arcs = vector[Arc]()
+    try:
+        path_arcs(lattice, cython.address(arcs))
+    except NotLinearError:
+        return False
+    return True
+
+
 def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
     """Words, transition-ids, graph cost and acoustic cost. The sums are float32, as Kaldi's."""
     words: IntVector = IntVector.__new__(IntVector)
@@ -66,19 +75,26 @@ def extend_path(linear: Lattice, arc: Arc, ids: cython.p_const_int) -> cython.in
     return 0
 
 
+@cython.ccall
+def checked_words(words: IntVector) -> IntVector:
+    """Return the word ids, having refused any that is negative."""
+    for word in words.values:
+        if word < 0:
+            raise KaldiPyError(f"{word} cannot be a word id")
+    return words
+
+
 def make_linear(words: IntVector, ids: IntVector, graph: float, acoustic: float) -> Lattice:
     """The inverse of `linear_parts`. As in Kaldi, word n is put at frame n."""
     linear: Lattice = Lattice.__new__(Lattice)
     linear.start = linear.add_state()
-    num_words: cython.int = words.values.size()
+    num_words: cython.int = checked_words(words).values.size()
     num_ids: cython.int = ids.values.size()
     frame: cython.int = 0
     while frame < max(num_words, num_ids):
         arc: Arc = make_arc(0, -1, 0, 0)
         if frame < num_words:
             arc.word = words.values[frame]
-        if arc.word < 0:
-            raise KaldiPyError(f"{arc.word} cannot be a word id")
         # An arc takes one frame, or after the last word a whole run of them. Zeros are no ids.
         end: cython.int = min(frame + 1, num_ids) if frame < num_words else num_ids
         arc.ids_start = min(frame, num_ids)

@@ -10,7 +10,7 @@ import argparse
 
 from kaldi_py import log
 from kaldi_py.cli.arguments.lattices import output_specifier
-from kaldi_py.cli.tool_support.lattice_groups import groups_of_all, map_groups, warn_repeats
+from kaldi_py.cli.tool_support.lattice_groups import driver_of_all, warn_repeats
 from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.combine.merging import merge
@@ -33,9 +33,10 @@ def _specifier(name: str) -> str:
 def run(arguments: argparse.Namespace) -> int:
     output = output_specifier(arguments.output)
     inputs = [_specifier(name) for name in (arguments.first, *arguments.others)]
+    driver = driver_of_all(inputs)
     done = partial = 0
     with lattice_writer(output) as writer:
-        for key, missing, (merged, distinct) in map_groups(inputs, merge, groups_of_all, True):
+        for key, (missing, (merged, distinct)) in driver.map(lambda g: (None in g, merge(g)), True):
             if not distinct:
                 warn_repeats(key)
             writer.write(key, merged)

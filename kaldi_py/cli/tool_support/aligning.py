@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kaldi_py.lattice.align.aligner import LatticeAligner
-    from kaldi_py.lattice.lattice import Lattice
 
 ALIGN_OPTIONS = {
     "max-expand": "If positive, give up on a lattice at 1000 states plus this many times its own",
@@ -26,28 +25,20 @@ def align_table(
     write_partial: bool,
     pass_failures: bool = False,
 ) -> int:
-    """Returns the exit status. With `pass_failures`, an empty result gives way to its input."""
-
-    def align(lattice: Lattice) -> tuple[Lattice, Lattice, str]:
-        result = aligner.align(lattice)
-        return lattice, result.lattice, result.reason
-
-    results = map_lattices(rspecifier, align, threaded=True)
-    done = failed = 0
+    """Align a table and return the exit status. `pass_failures` keeps what aligns to nothing."""
+    driver = lattice_driver(rspecifier)
+    failed = 0
     with lattice_writer(wspecifier) as writer:
-        for key, (original, aligned, problem) in results:
-            if aligned.start >= 0 and not problem:
-                writer.write(key, aligned)
-                done += 1
-                continue
-            failed += 1
+        for key, (original, result) in driver.map(lambda one: (one, aligner.align(one)), True):
             outcome = "nothing"
-            if aligned.start >= 0 and write_partial:
+            if result.lattice.start >= 0 and (write_partial or not result.flaws):
                 outcome = "a partial lattice"
-                writer.write(key, aligned)
-            elif aligned.start < 0 and pass_failures and original.num_states:
+                writer.write(key, result.lattice)
+            elif result.lattice.start < 0 and pass_failures and original.num_states:
                 outcome = "it unaligned"
                 writer.write(key, original)
-            log.warn(f"Lattice {key} did not align: {problem} (writing {outcome})")
-    log.info(f"Successfully aligned {done} lattices; {failed} had errors.")
-    return 0 if done > failed else 1
+            if result.flaws:
+                log.warn(f"Lattice {key} did not align: {result.reason} (writing {outcome})")
+                failed += 1
+    log.info(f"Successfully aligned {driver.done - failed} lattices; {failed} had errors.")
+    return 0 if driver.done > 2 * failed else 1

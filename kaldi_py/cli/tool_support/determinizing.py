@@ -33,5 +33,5 @@ def warn_narrowed(key: str, beam: float, limits: str) -> None:
     log.warn(f"For key {printable(key)}, the beam was narrowed to {beam:g} to stay within {limits}")
 
 
-def warn_empty(key: str, outcome: str) -> None:
-    log.warn(f"For key {printable(key)}, the lattice has no complete path; {outcome}")
+def warn_empty(key: str) -> None:
+    log.warn(f"For key {printable(key)}, the lattice has no complete path; it is written empty")

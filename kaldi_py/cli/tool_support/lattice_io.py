@@ -8,19 +8,16 @@ from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lattice.io import codec
 from kaldi_py.lattice.weights import inverse_scale
 from kaldi_py.native.sink import Sink
+from kaldi_py.table.driver import TableDriver
 from kaldi_py.table.int_vector import IntVector, write_int_vector
-from kaldi_py.table.reader import read_table, table_label
 from kaldi_py.table.writer import TableWriter
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-    from typing import TypeVar
+    from collections.abc import Callable
 
     from kaldi_py.lattice.lattice import Lattice
     from kaldi_py.native.source import Source
-
-    Result = TypeVar("Result")
 
 # Work on a lattice with fewer arcs takes less time than passing it to another thread.
 THIN_ARCS = 300
@@ -47,18 +44,18 @@ def lattice_writer(wspecifier: str, compact: bool = True) -> TableWriter:
 
 
 def words_writer(wspecifier: str) -> TableWriter:
-    """For word sequences, as IntVectors."""
+    """Open a table of word sequences, which are given as IntVectors."""
     words = _shown_words
     return TableWriter(wspecifier, write_int_vector if words is None else words.write_words)
 
 
 def word_speller() -> Callable[[int], str]:
-    """For outputs that are plain text, such as a CTM."""
+    """Return what spells a word id in an output that is plain text, such as a CTM."""
     return str if _shown_words is None else _shown_words.symbol
 
 
 def words_logger(symbols_path: str) -> Callable[[str, IntVector], None]:
-    """What --word-symbol-table does: a line of words on stderr for each utterance."""
+    """Return what --word-symbol-table asks for: a logger of each utterance's words."""
     if not symbols_path:
         return lambda key, words: None
     symbols, sink = read_symbols(symbols_path), Sink()
@@ -74,61 +71,38 @@ def words_logger(symbols_path: str) -> Callable[[str, IntVector], None]:
 
 
 def chosen_acoustic_scale(acoustic_scale: float, inv_acoustic_scale: float) -> float:
-    """As in Kaldi, the inverse wins when both are given."""
+    """Return the scale that the two options give. As in Kaldi, the inverse overrides."""
     if inv_acoustic_scale == 0:
         raise KaldiPyError("--inv-acoustic-scale cannot be 0")
     return acoustic_scale if inv_acoustic_scale == 1 else inverse_scale(inv_acoustic_scale)
 
 
 def require_invertible(*scales: float) -> None:
-    """For the tools that scale costs, work, and scale them back."""
+    """Refuse scales that a tool could not undo after its work."""
     if not all(0 < abs(scale) < float("inf") for scale in scales):
         raise KaldiPyError("a scale cannot be 0 or infinite, because it has to be undone")
 
 
-def map_lattices(
-    rspecifier: str,
-    work: Callable[[Lattice], Result],
-    read: Callable[[Source], Lattice] = codec.read_lattice,
-    threaded: bool = False,
-) -> Iterator[tuple[str, Result]]:
-    """Each key with the result of `work`, in order. An error names the table and the key.
-
-    `threaded` pays when `work` spends well over 100 microseconds a lattice without the GIL.
-    """
-
-    def located_work(entry: tuple[str, Lattice]) -> tuple[str, Result]:
-        try:
-            return entry[0], work(entry[1])
-        except KaldiPyError as error:
-            raise error.within(table_label(rspecifier), entry[0]) from None
-
-    entries = read_table(rspecifier, read)
-    if not threaded:
-        return map(located_work, entries)
-    from kaldi_py.native.parallel import ordered_map
-
-    return ordered_map(located_work, entries, is_quick=lambda entry: entry[1].num_arcs < THIN_ARCS)
+def lattice_driver(
+    rspecifier: str, read: Callable[[Source], Lattice] = codec.read_lattice
+) -> TableDriver:
+    return TableDriver(rspecifier, read, lambda lattice: lattice.num_arcs < THIN_ARCS)
 
 
 def rewrite_lattices(
     rspecifier: str, wspecifier: str, change: Callable[[Lattice], object], compact: bool = True
-) -> int:
-    """Apply an in-place change to every lattice, and count them."""
+) -> TableDriver:
+    """Apply an in-place change to every lattice, and return the finished driver."""
 
     def changed(lattice: Lattice) -> Lattice:
         change(lattice)
         return lattice
 
-    count = 0
-    lattices = map_lattices(rspecifier, changed, lattice_reader(compact))
-    with lattice_writer(wspecifier, compact) as writer:
-        for key, lattice in lattices:
-            writer.write(key, lattice)
-            count += 1
-    return count
+    driver = lattice_driver(rspecifier, lattice_reader(compact))
+    driver.write(changed, lattice_writer(wspecifier, compact))
+    return driver
 
 
 def ratio(numerator: float, denominator: float) -> float:
-    """For averages in log lines, which may be over nothing."""
+    """Divide for a log line, giving NaN for an average over nothing."""
     return numerator / denominator if denominator else float("nan")

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.weights import scale
 from kaldi_py.lm.apply import apply_model, count_lacking, is_deterministic
+from kaldi_py.table.driver import Skip, TableDriver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _NAMED_WORDS = 10
 
 
 def best_of_each_sentence(lattice: Lattice, lm_scale: float) -> Lattice:
-    """Kaldi ranks a word sequence's paths with their graph costs divided by the LM scale."""
+    """Determinize, ranking paths as Kaldi does: with graph costs divided by the LM scale."""
     from kaldi_py.lattice.determinize.determinize import determinize
 
     scale(lattice, 1 / lm_scale, 1)
@@ -28,7 +28,7 @@ def best_of_each_sentence(lattice: Lattice, lm_scale: float) -> Lattice:
 
 
 def add_model(lattice: Lattice, model: NgramModel, lm_scale: float) -> Lattice:
-    """A model charges for words alone, so the smaller lattice can be determinized: the input."""
+    """Add a model's costs. It charges for words alone, so the small input is determinized."""
     if lm_scale == 0:
         return lattice
     if not is_deterministic(lattice):
@@ -49,23 +49,16 @@ def rescore_table(
     wspecifier: str,
     rescore: Callable[[Lattice], Lattice],
     models: list[NgramModel],
-) -> tuple[int, int]:
-    """The numbers of lattices written and emptied."""
+) -> TableDriver:
+    """Write each lattice that keeps a path, and return the finished driver."""
 
-    def attempt(lattice: Lattice) -> Lattice | str:
+    def work(lattice: Lattice) -> Lattice:
         rescored = rescore(lattice)
-        return (
-            rescored if rescored.start >= 0 or rescored is lattice else _why_empty(lattice, models)
-        )
+        if rescored.start < 0 and rescored is not lattice:
+            cause = _why_empty(lattice, models)
+            raise Skip("Empty lattice for utterance {key} (incompatible LM?): " + cause)
+        return rescored
 
-    done = failed = 0
-    results = map_lattices(rspecifier, attempt, threaded=True)
-    with lattice_writer(wspecifier) as writer:
-        for key, result in results:
-            if isinstance(result, str):
-                log.warn(f"Empty lattice for utterance {key} (incompatible LM?): {result}")
-                failed += 1
-            else:
-                writer.write(key, result)
-                done += 1
-    return done, failed
+    driver = lattice_driver(rspecifier)
+    driver.write(work, lattice_writer(wspecifier), threaded=True)
+    return driver

@@ -7,9 +7,10 @@ from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.alignments import phone_lengths, phone_sequence, write_phone_ctm
 from kaldi_py.lang.transitions import read_transition_model
 from kaldi_py.table.ctm import check_frame_shift
+from kaldi_py.table.driver import TableDriver
 from kaldi_py.table.int_vector import read_int_vector, write_int_pairs, write_int_vector
 from kaldi_py.table.outputs import Output
-from kaldi_py.table.reader import key_bytes, read_table
+from kaldi_py.table.reader import key_bytes
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: times and confidences"
@@ -35,21 +36,17 @@ def run(
         raise KaldiPyError("--per-frame and --write-lengths exclude each other")
     check_frame_shift(frame_shift)
     model = read_transition_model(model_rxfilename, literal=False)
-    entries = read_table(
-        alignments_rspecifier, lambda source: phone_lengths(model, read_int_vector(source))
-    )
-    done = 0
+    driver = TableDriver(alignments_rspecifier, read_int_vector)
+    lengths = driver.map(lambda alignment: phone_lengths(model, alignment))
     if ctm_output:
         with Output(phones_wspecifier) as ctm:
-            for key, pairs in entries:
+            for key, pairs in lengths:
                 write_phone_ctm(ctm.sink, key_bytes(key), pairs, frame_shift)
                 ctm.end_entry()
-                done += 1
     else:
         write = write_int_pairs if write_lengths else write_int_vector
         with TableWriter(phones_wspecifier, write) as writer:
-            for key, pairs in entries:
+            for key, pairs in lengths:
                 writer.write(key, pairs if write_lengths else phone_sequence(pairs, per_frame))
-                done += 1
-    log.info(f"Done {done} utterances.")
+    log.info(f"Done {driver.done} utterances.")
     return 0

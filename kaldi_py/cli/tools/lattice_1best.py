@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer, require_invertible
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.search.best_path import best_path
 from kaldi_py.lattice.weights import add_penalty, scale
+from kaldi_py.table.driver import Skip
 
 GROUP = "Kaldi tools: paths"
 EXAMPLE = "lattice-1best --acoustic-scale=0.1 ark:lat.1.gz ark:1best.lats"
@@ -27,20 +27,15 @@ def run(
         if word_ins_penalty:
             add_penalty(lattice, word_ins_penalty)
         path = best_path(lattice)
+        if path.start < 0:
+            raise Skip("No output for {key}: the lattice has no complete path")
         if word_ins_penalty:
             add_penalty(path, -word_ins_penalty)
         scale(path, 1 / lm_scale, 1 / acoustic_scale)
         return path
 
-    paths = map_lattices(lattice_rspecifier, search)
-    done = failed = 0
-    with lattice_writer(lattice_wspecifier) as writer:
-        for key, path in paths:
-            if path.start < 0:
-                log.warn(f"No output for {key}: the lattice has no complete path")
-                failed += 1
-                continue
-            writer.write(key, path)
-            done += 1
-    log.info(f"Done converting {done} to best path, {failed} had errors.")
-    return 0 if done else 1
+    driver = lattice_driver(lattice_rspecifier)
+    driver.write(search, lattice_writer(lattice_wspecifier))
+    return driver.finish(
+        f"Done converting {driver.done} to best path, {driver.skipped} had errors."
+    )

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.lattice_io import rewrite_lattices
 from kaldi_py.lattice.weights import add_penalty
 
@@ -11,10 +10,9 @@ EXAMPLE = "lattice-add-penalty --word-ins-penalty=0.5 ark:- ark:-"
 
 
 def run(lattice_rspecifier: str, lattice_wspecifier: str, *, word_ins_penalty: float = 0.0) -> int:
-    done = rewrite_lattices(
+    driver = rewrite_lattices(
         lattice_rspecifier,
         lattice_wspecifier,
         lambda lattice: add_penalty(lattice, word_ins_penalty),
     )
-    log.info(f"Done adding word insertion penalty to {done} lattices.")
-    return 0 if done else 1
+    return driver.finish(f"Done adding word insertion penalty to {driver.done} lattices.")

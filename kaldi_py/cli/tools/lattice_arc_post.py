@@ -6,12 +6,12 @@ if asked for, and the phones if a model is given. Word-align the lattices first.
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, require_invertible
 from kaldi_py.lang.transitions import read_transition_model
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.posterior.arcs import arc_posterior_lines
 from kaldi_py.lattice.weights import scale
+from kaldi_py.table.driver import Skip
 from kaldi_py.table.outputs import Output
 from kaldi_py.table.reader import key_bytes
 
@@ -42,22 +42,18 @@ def run(
 
     def describe(lattice: Lattice) -> bytes:
         scale(lattice, lm_scale, acoustic_scale)
-        return arc_posterior_lines(lattice, min_post, print_alignment, model)
+        if lines := arc_posterior_lines(lattice, min_post, print_alignment, model):
+            return lines
+        raise Skip("No posterior printed for {key}")
 
-    results = map_lattices(lattice_rspecifier, describe, threaded=True)
-    done = failed = count = 0
+    driver = lattice_driver(lattice_rspecifier)
+    count = 0
     with Output(output_wxfilename) as output:
-        for key, lines in results:
-            if not lines:
-                log.warn(f"No posterior printed for {key}")
-                failed += 1
-                continue
+        for key, lines in driver.map(describe, threaded=True):
             name = key_bytes(key)
             output.write(name + lines[:-1].replace(b"\n", b"\n" + name) + b"\n")
-            done += 1
             count += lines.count(b"\n")
-    log.info(
-        f"Printed posteriors for {done} lattices ({failed} with errors); "
-        f"on average printed {count // max(done, 1)} posteriors per lattice."
+    return driver.finish(
+        f"Printed posteriors for {driver.done} lattices ({driver.skipped} with errors); "
+        f"on average printed {count // max(driver.done, 1)} posteriors per lattice."
     )
-    return 0 if done else 1

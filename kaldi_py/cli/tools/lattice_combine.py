@@ -6,8 +6,11 @@ The scales stay applied, so decode the result without any.
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_groups import map_groups, warn_missing
-from kaldi_py.cli.tool_support.lattice_io import chosen_acoustic_scale, lattice_writer
+from kaldi_py.cli.tool_support.lattice_groups import driver_of_first, warn_missing
+from kaldi_py.cli.tool_support.lattice_io import (
+    chosen_acoustic_scale,
+    lattice_writer,
+)
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lattice.combine.merging import combine, system_shares
 
@@ -39,10 +42,12 @@ def run(
     *inputs, output = [first_rspecifier, second_rspecifier, lattice_wspecifier] + list(more)
     acoustic = chosen_acoustic_scale(acoustic_scale, inv_acoustic_scale)
     weights = _parse_weights(lat_weights, len(inputs))
-    results = map_groups(inputs, lambda group: combine(group, weights, lm_scale, acoustic))
-    done = missed = failed = 0
+    driver = driver_of_first(inputs)
+    results = driver.map(lambda *group: (group, combine(list(group), weights, lm_scale, acoustic)))
+    written = missed = failed = 0
     with lattice_writer(output) as writer:
-        for key, missing, (combined, pathless) in results:
+        for key, (group, (combined, pathless)) in results:
+            missing = [place for place, lattice in enumerate(group) if lattice is None]
             for place in missing:
                 warn_missing(key, inputs[place], "the other systems are used")
             for place in pathless:
@@ -51,9 +56,9 @@ def run(
             failed += len(pathless)
             if combined.start >= 0:
                 writer.write(key, combined)
-                done += 1
+                written += 1
     log.info(
-        f"Produced output for {done} utterances from {len(inputs)} systems; "
+        f"Produced output for {written} utterances from {len(inputs)} systems; "
         f"{missed} lattices were missing and {failed} had no complete path."
     )
-    return 0 if 2 * missed < done else 1
+    return 0 if 2 * missed < written else 1

@@ -2,20 +2,14 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.fst.format import load_fst, read_fst
 from kaldi_py.lattice.combine.compose import Transducer, compose
 from kaldi_py.lattice.io import codec
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.native.parallel import ordered_map
-from kaldi_py.table.reader import TableLookup, read_table, table_label
+from kaldi_py.table.driver import Skip
 from kaldi_py.table.specifier import is_specifier
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 GROUP = "Kaldi tools: language models"
 EXAMPLE = "lattice-compose --phi-label=7466 ark:no_lm.lats data/lang/G.fst ark:rescored.lats"
@@ -25,33 +19,6 @@ OPTIONS = {
     "compose-with-fst": "true: a second table holds FSTs; false or auto: it holds lattices",
     "num-states-cache": "Has no effect: nothing is cached",
 }
-
-
-def _compose_table(
-    rspecifier: str, wspecifier: str, compact: bool, partner: Callable[[str], Transducer | None]
-) -> int:
-    def work(entry: tuple[str, Lattice, Transducer | None]) -> tuple[str, Lattice | None]:
-        key, lattice, other = entry
-        try:
-            return key, None if other is None else compose(lattice, other)
-        except KaldiPyError as error:
-            raise error.within(table_label(rspecifier), key) from None
-
-    done = failed = 0
-    lattices = read_table(rspecifier, codec.read_lattice)
-    with lattice_writer(wspecifier, compact) as writer:
-        for key, result in ordered_map(work, ((k, lat, partner(k)) for k, lat in lattices)):
-            if result is None:
-                log.warn(f"No output for utterance {key}: the second table lacks it")
-                failed += 1
-            elif result.start < 0:
-                log.warn(f"Empty lattice for utterance {key} (incompatible LM?)")
-                failed += 1
-            else:
-                writer.write(key, result)
-                done += 1
-    log.info(f"Done {done} lattices; failed for {failed}")
-    return 0 if done else 1
 
 
 def run(
@@ -71,14 +38,23 @@ def run(
         raise KaldiPyError("give at most one of --phi-label and --rho-label, and above 0")
     if with_fst not in ("auto", "true", "false"):
         raise KaldiPyError(f"--compose-with-fst must be auto, true or false, not '{with_fst}'")
-    tables = lattice_rspecifier, lattice_wspecifier, write_compact
-    if not is_specifier(second):
-        if with_fst == "false":
-            raise KaldiPyError("--compose-with-fst=false needs a table of lattices, not a file")
-        transducer = Transducer(load_fst(second), *labels)
-        return _compose_table(*tables, lambda key: transducer)
-    read = read_fst if with_fst == "true" else codec.read_lattice_as_stored
-    with TableLookup(second, read) as operands:
-        return _compose_table(
-            *tables, lambda key: (operand := operands.get(key)) and Transducer(operand, *labels)
-        )
+    if with_fst == "false" and not is_specifier(second):
+        raise KaldiPyError("--compose-with-fst=false needs a table of lattices, not a file")
+    shared = None if is_specifier(second) else Transducer(load_fst(second), *labels)
+
+    def work(lattice: Lattice, transducer: Transducer | None = shared) -> Lattice:
+        if transducer is None:
+            raise Skip("No output for utterance {key}: the second table lacks it")
+        result = compose(lattice, transducer)
+        if result.start < 0:
+            raise Skip("Empty lattice for utterance {key} (incompatible LM?)")
+        return result
+
+    # An input with an arc per frame keeps that form, and so each frame's own cost.
+    read = codec.read_lattice if write_compact else codec.read_lattice_as_stored
+    driver = lattice_driver(lattice_rspecifier, read)
+    if shared is None:
+        read_operand = read_fst if with_fst == "true" else codec.read_lattice_as_stored
+        driver.join(second, lambda source: Transducer(read_operand(source), *labels))
+    driver.write(work, lattice_writer(lattice_wspecifier, write_compact), threaded=True)
+    return driver.finish(f"Done {driver.done} lattices; failed for {driver.skipped}")

@@ -9,13 +9,14 @@ from math import exp
 from math import log as ln
 
 from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
 from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.weights import scale
 from kaldi_py.native.numbers import to_float32
+from kaldi_py.table.driver import Skip
 from kaldi_py.table.floats import write_float
 from kaldi_py.table.writer import TableWriter
 
@@ -29,7 +30,7 @@ _CERTAIN = 1e10
 
 
 def _two_best(lattice: Lattice, distinct: bool) -> list[tuple[list[int], float]]:
-    """The words and the cost of up to two paths."""
+    """Return the words and the cost of up to two paths."""
     paths = best_paths(lattice, 2, distinct, float32=True)
     parts = [linear_parts(paths.linear(rank)) for rank in range(len(paths))]
     return [(words.tolist(), to_float32(graph + acoustic)) for words, _, graph, acoustic in parts]
@@ -45,17 +46,15 @@ def run(
 ) -> int:
     def search(lattice: Lattice) -> list[tuple[list[int], float]]:
         scale(lattice, lm_scale, acoustic_scale)
-        return _two_best(lattice, distinct=not read_compact_lattice)
+        if paths := _two_best(lattice, distinct=not read_compact_lattice):
+            return paths
+        raise Skip("The lattice of utterance {key} has no complete path")
 
-    done = empty = single = repeated = 0
+    single = repeated = 0
     odds = 0.0
-    lattices = map_lattices(lattice_rspecifier, search, read_lattice_without_ids)
+    driver = lattice_driver(lattice_rspecifier, read_lattice_without_ids)
     with TableWriter(confidence_wspecifier, write_float) as confidences:
-        for key, paths in lattices:
-            if not paths:
-                log.warn(f"The lattice of utterance {key} has no complete path")
-                empty += 1
-                continue
+        for key, paths in driver.map(search):
             margin = _CERTAIN
             if len(paths) == 1:
                 single += 1
@@ -67,14 +66,13 @@ def run(
                     repeated += 1
             confidences.write(key, margin)
             odds += to_float32(exp(-margin))
-            done += 1
     log.info(
-        f"Done {done} lattices, of which {single} contained only one sentence. "
-        f"{empty} were equivalent to the empty lattice."
+        f"Done {driver.done} lattices, of which {single} contained only one sentence. "
+        f"{driver.skipped} were equivalent to the empty lattice."
     )
-    if done:
-        mean = -ln(odds / done) if odds else float("inf")
+    if driver.done:
+        mean = -ln(odds / driver.done) if odds else float("inf")
         log.info(f"Average confidence (averaged in negative-log space) is {mean:g}")
     if repeated:
         log.warn(f"{repeated} confidences mean nothing; give --read-compact-lattice=false")
-    return 0 if done and not repeated else 1
+    return 0 if driver.done and not repeated else 1

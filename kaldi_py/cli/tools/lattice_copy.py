@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_reader, lattice_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_reader, lattice_writer
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.table.reader import read_table
 
 GROUP = "Kaldi tools: copying and weights"
 EXAMPLE = "lattice-copy ark:lat.1.gz ark,t:-"
@@ -34,16 +33,15 @@ def run(
     if include and exclude:
         raise KaldiPyError("give --include or --exclude, not both")
     listed = _listed_keys(include or exclude) if include or exclude else set()
-    lattices = read_table(lattice_rspecifier, lattice_reader(write_compact))
-    read = written = 0
+    driver = lattice_driver(lattice_rspecifier, lattice_reader(write_compact))
+    written = 0
     with lattice_writer(lattice_wspecifier, write_compact) as writer:
-        for key, lattice in lattices:
-            read += 1
+        for key, lattice in driver.map(lambda lattice: lattice):
             if (key in listed) == bool(include):
                 writer.write(key, lattice)
                 written += 1
     if include or exclude:
-        log.info(f"Wrote {written} out of {read} utterances.")
+        log.info(f"Wrote {written} out of {driver.done} utterances.")
     else:
         log.info(f"Done copying {written} lattices.")
     return 0 if written or ignore_missing else 1

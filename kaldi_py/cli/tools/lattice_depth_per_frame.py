@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer
 from kaldi_py.lattice.search.depth import depth_per_frame
 from kaldi_py.table.int_vector import write_int_vector
 from kaldi_py.table.writer import TableWriter
@@ -13,15 +12,12 @@ EXAMPLE = "lattice-depth-per-frame ark:lat.1.gz ark,t:-"
 
 
 def run(lattice_rspecifier: str, depth_wspecifier: str, lattice_wspecifier: str = "") -> int:
-    results = map_lattices(lattice_rspecifier, lambda lattice: (depth_per_frame(lattice), lattice))
-    done = 0
+    driver = lattice_driver(lattice_rspecifier)
     with (
         TableWriter(depth_wspecifier, write_int_vector) as depth_writer,
         lattice_writer(lattice_wspecifier) as lattices,
     ):
-        for key, (depths, lattice) in results:
+        for key, (depths, lattice) in driver.map(lambda one: (depth_per_frame(one), one)):
             depth_writer.write(key, depths)
             lattices.write(key, lattice)
-            done += 1
-    log.info(f"Done {done} lattices.")
-    return 0 if done else 1
+    return driver.finish(f"Done {driver.done} lattices.")

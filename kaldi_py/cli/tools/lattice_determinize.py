@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.determinizing import (
     SHARED_OPTIONS,
     finish,
     warn_empty,
     warn_narrowed,
 )
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer, require_invertible
 from kaldi_py.lattice.determinize.bounded import DEFAULT_MAX_MEM, determinize_within
 from kaldi_py.lattice.determinize.determinize import DELTA
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.transform import prune as pruning
 from kaldi_py.lattice.weights import scale
+from kaldi_py.table.driver import Skip
 
 GROUP = "Kaldi tools: size and shape"
 EXAMPLE = "lattice-determinize --acoustic-scale=0.1 ark:raw.lats ark:det.lats"
@@ -40,9 +40,9 @@ def run(
     beam_ratio: float = 0.9,
     num_loops: int = 20,
 ) -> int:
-    def work(lattice: Lattice) -> tuple[Lattice | None, float]:
+    def work(lattice: Lattice) -> tuple[Lattice, float]:
         if lattice.start < 0:
-            return None, beam
+            raise Skip("For key {key}, the lattice has no complete path; it is left out")
         scale(lattice, 1, acoustic_scale)
         result, reached = determinize_within(lattice, max_mem, beam, beam_ratio, num_loops, delta)
         if prune:
@@ -51,19 +51,12 @@ def run(
         return result, reached
 
     require_invertible(acoustic_scale)
-    results = map_lattices(lattice_rspecifier, work, threaded=True)
-    done = skipped = 0
+    driver = lattice_driver(lattice_rspecifier)
     with lattice_writer(lattice_wspecifier) as writer:
-        for key, (result, reached) in results:
-            if result is None:
-                warn_empty(key, "it is left out")
-                skipped += 1
-                continue
+        for key, (result, reached) in driver.map(work, threaded=True):
             if result.start < 0:
-                warn_empty(key, "it is written empty")
+                warn_empty(key)
             elif reached < float("inf"):
                 warn_narrowed(key, reached, f"--max-mem={max_mem}")
             writer.write(key, result)
-            done += 1
-    log.info(f"Done {done} lattices, errors on {skipped}")
-    return 0 if done else 1
+    return driver.finish(f"Done {driver.done} lattices, errors on {driver.skipped}")

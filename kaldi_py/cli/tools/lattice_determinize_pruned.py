@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.determinizing import (
     SHARED_OPTIONS,
     finish,
     warn_empty,
     warn_narrowed,
 )
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer, require_invertible
 from kaldi_py.lattice.determinize.bounded import DEFAULT_MAX_MEM, determinize_pruned
 from kaldi_py.lattice.determinize.determinize import DELTA
 from kaldi_py.lattice.forms import to_compact
@@ -61,18 +60,18 @@ def run(
     require_invertible(acoustic_scale)
     work, read = (to_words, read_lattice) if write_compact else (to_frames, read_lattice_as_stored)
     # No threads: decoding scripts run this as parallel jobs, on large state-level lattices.
-    results = map_lattices(lattice_rspecifier, work, read)
+    driver = lattice_driver(lattice_rspecifier, read)
     limits = {"max-mem": max_mem, "max-states": max_states, "max-arcs": max_arcs}
     named = " ".join(f"--{name}={limit}" for name, limit in limits.items() if limit > 0) or "2 GB"
-    done = short = 0
+    short = 0
     with lattice_writer(lattice_wspecifier, write_compact) as writer:
-        for key, (result, reached) in results:
+        for key, (result, reached) in driver.map(work):
             if result.start < 0:
-                warn_empty(key, "it is written empty")
+                warn_empty(key)
             elif reached < beam:
                 warn_narrowed(key, reached, named)
             writer.write(key, result)
-            done += 1
             short += result.start < 0 or reached < beam
-    log.info(f"Done {done} lattices; {short} were empty or had the beam narrowed.")
-    return 0 if done else 1
+    return driver.finish(
+        f"Done {driver.done} lattices; {short} were empty or had the beam narrowed."
+    )

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from kaldi_py import log
 from kaldi_py.cli.tool_support.lattice_io import (
+    lattice_driver,
     lattice_writer,
-    map_lattices,
     ratio,
     require_invertible,
 )
@@ -35,11 +35,11 @@ def run(
         scale(lattice, 1, 1 / acoustic_scale)
         return lattice, frames, before, mean_depth(lattice)[0]
 
-    results = map_lattices(lattice_rspecifier, work)
-    done = all_frames = 0
+    driver = lattice_driver(lattice_rspecifier)
+    all_frames = 0
     all_before = all_after = 0.0
     with lattice_writer(lattice_wspecifier) as writer:
-        for key, (lattice, frames, before, after) in results:
+        for key, (lattice, frames, before, after) in driver.map(work):
             if lattice.start < 0:
                 log.warn(f"The lattice of {key} has no complete path, so it is written empty")
             log.verbose(
@@ -47,13 +47,11 @@ def run(
                 f"For key {key}, depth changed from {before:g} to {after:g} over {frames} frames.",
             )
             writer.write(key, lattice)
-            done += 1
             all_frames += frames
             all_before += to_float32(before * frames)
             all_after += to_float32(after * frames)
-    log.info(f"Done {done} lattices.")
-    log.info(
+    log.info(f"Done {driver.done} lattices.")
+    return driver.finish(
         f"Overall density changed from {ratio(all_before, all_frames):g} "
         f"to {ratio(all_after, all_frames):g}"
     )
-    return 0 if done else 1

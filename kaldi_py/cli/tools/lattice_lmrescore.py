@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.lm_io import add_model, best_of_each_sentence, rescore_table
 from kaldi_py.fst.format import load_fst
 from kaldi_py.lattice.lattice import Lattice
@@ -25,7 +24,7 @@ OPTIONS = {
 
 
 def _translator(fst: Fst, lm_scale: float) -> Callable[[Lattice], Lattice]:
-    """For an FST that is no mere grammar: its output labels become the words."""
+    """Return the work for an FST that is no mere grammar, whose outputs become the words."""
     from kaldi_py.lattice.combine.compose import Transducer, compose
 
     transducer = Transducer(fst)
@@ -50,9 +49,8 @@ def run(
     fst = load_fst(lm_rxfilename)
     tables = lattice_rspecifier, lattice_wspecifier
     if lm_scale and not fst.is_grammar():
-        done, failed = rescore_table(*tables, _translator(fst, lm_scale), [])
+        driver = rescore_table(*tables, _translator(fst, lm_scale), [])
     else:
         model = CheapestRouteModel(fst, input_label(lm_rxfilename))
-        done, failed = rescore_table(*tables, lambda lat: add_model(lat, model, lm_scale), [model])
-    log.info(f"Done {done} lattices, failed for {failed}")
-    return 0 if done else 1
+        driver = rescore_table(*tables, lambda lat: add_model(lat, model, lm_scale), [model])
+    return driver.finish(f"Done {driver.done} lattices, failed for {driver.skipped}")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.lm_io import add_model, rescore_table
 from kaldi_py.lm.const_arpa import load_const_arpa
 
@@ -15,11 +14,10 @@ def run(
     lattice_rspecifier: str, lm_rxfilename: str, lattice_wspecifier: str, *, lm_scale: float = 1.0
 ) -> int:
     model = load_const_arpa(lm_rxfilename)
-    done, failed = rescore_table(
+    driver = rescore_table(
         lattice_rspecifier,
         lattice_wspecifier,
         lambda lattice: add_model(lattice, model, lm_scale),
         [model],
     )
-    log.info(f"Done {done} lattices, failed for {failed}")
-    return 0 if done else 1
+    return driver.finish(f"Done {driver.done} lattices, failed for {driver.skipped}")

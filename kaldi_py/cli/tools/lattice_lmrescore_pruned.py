@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.lattice_io import require_invertible
 from kaldi_py.cli.tool_support.lm_io import rescore_table
 from kaldi_py.fst.format import load_fst
@@ -51,6 +50,7 @@ def run(
         scale(rescored, 1, 1 / acoustic_scale)
         return rescored
 
-    done, failed = rescore_table(lattice_rspecifier, lattice_wspecifier, swap, [old, new])
-    log.info(f"Overall, succeeded for {done} lattices, failed for {failed}")
-    return 0 if done else 1
+    driver = rescore_table(lattice_rspecifier, lattice_wspecifier, swap, [old, new])
+    return driver.finish(
+        f"Overall, succeeded for {driver.done} lattices, failed for {driver.skipped}"
+    )

@@ -5,7 +5,7 @@ Times are in frames, and are those of the words only if the lattices are word-al
 
 from __future__ import annotations
 
-from kaldi_py.cli.tool_support.lattice_io import map_lattices, words_writer
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, words_writer
 from kaldi_py.cli.tool_support.mbr_log import RiskLog
 from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.lattice import Lattice
@@ -45,7 +45,7 @@ def run(
 
     if word_symbol_table:
         read_symbols(word_symbol_table)
-    networks = map_lattices(lattice_rspecifier, decode, threaded=True)
+    driver = lattice_driver(lattice_rspecifier)
     totals = RiskLog()
     with (
         words_writer(words_wspecifier) as transcripts,
@@ -53,7 +53,7 @@ def run(
         TableWriter(sausages_wspecifier, write_posterior) as sausages,
         TableWriter(times_wspecifier, write_float_pairs) as times,
     ):
-        for key, network in networks:
+        for key, network in driver.map(decode, threaded=True):
             words = network.words()
             totals.add(key, network, len(words))
             transcripts.write(key, words)

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, words_logger, words_writer
+from kaldi_py.cli.tool_support.lattice_io import (
+    lattice_driver,
+    lattice_writer,
+    words_logger,
+    words_writer,
+)
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lattice.forms import to_compact, to_frames
 from kaldi_py.lattice.io.codec import read_lattice, read_lattice_without_ids
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lattice.search.oracle import find_oracle
+from kaldi_py.lattice.search.oracle import Oracle, find_oracle
 from kaldi_py.table.int_vector import IntVector, read_int_vector, write_int
-from kaldi_py.table.reader import TableLookup, read_table, table_label
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: health"
@@ -45,7 +49,7 @@ def _wildcards(numbers: str, words_path: str, symbols_path: str) -> set[int]:
 
 
 def _summary(words: int, insertions: int, deletions: int, substitutions: int) -> str:
-    """Recipes read this line by field number."""
+    """Format the counts as Kaldi does, since recipes read this line by field number."""
     errors = insertions + deletions + substitutions
     rate = f"{100 * errors / words:g}" if words else "inf" if errors else "-nan"
     return (
@@ -72,30 +76,30 @@ def run(
     wildcard_symbols_list: str = "",
     write_lattices: str = "",
 ) -> int:
+    def search(
+        lattice: Lattice, reference: IntVector | None
+    ) -> tuple[Lattice, bool, Oracle | None]:
+        oracle = None if reference is None else find_oracle(lattice, reference, wildcards)
+        return lattice, reference is not None, oracle
+
     wildcards = _wildcards(wildcard_symbols, wildcard_symbols_list, word_symbol_table)
     log_words = words_logger(word_symbol_table)
     read = read_lattice if write_lattices else read_lattice_without_ids
-    lattices = read_table(lattice_rspecifier, read)
-    done = unreferenced = pathless = 0
+    driver = lattice_driver(lattice_rspecifier, read)
+    references = driver.join(reference_rspecifier, read_int_vector)
+    unreferenced = pathless = 0
     totals = [0, 0, 0, 0]
     with (
         words_writer(words_wspecifier) as transcripts,
         TableWriter(errors_wspecifier, write_int) as error_counts,
         lattice_writer(write_lattices) as paths,
-        TableLookup(reference_rspecifier, read_int_vector) as references,
     ):
-        for key, lattice in lattices:
+        for key, (lattice, has_reference, oracle) in driver.map(search):
             log.write(f"Lattice {key} read.\n")
-            reference = references.get(key)
-            if reference is None:
+            if not has_reference:
                 log.warn(f"No reference present for utterance {key}")
                 unreferenced += 1
                 continue
-            done += 1
-            try:
-                oracle = find_oracle(lattice, reference, wildcards)
-            except KaldiPyError as error:
-                raise error.within(table_label(lattice_rspecifier), key) from None
             if oracle is None:
                 log.warn(f"Best-path failed for key {key}: the lattice has no complete path")
                 pathless += 1
@@ -117,8 +121,9 @@ def run(
             error_counts.write(key, oracle.errors)
             if paths:
                 paths.write(key, _cheapest_path(lattice, oracle.words, wildcards))
-        if unreferenced and not done:
-            raise KaldiPyError(f"no lattice has a reference in {references.name}, e.g. not {key}")
+        if unreferenced == driver.done > 0:
+            raise KaldiPyError(f"no lattice has a reference in {references}, e.g. not {key}")
     log.info(f"Overall {_summary(*totals)} substitutions ]")
-    log.info(f"Scored {done} lattices, {unreferenced + pathless} not present in ref.")
+    scored = driver.done - unreferenced
+    log.info(f"Scored {scored} lattices, {unreferenced + pathless} not present in ref.")
     return 0

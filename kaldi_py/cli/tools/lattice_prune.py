@@ -5,8 +5,8 @@ from __future__ import annotations
 from kaldi_py import log
 from kaldi_py.cli.tool_support.lattice_io import (
     chosen_acoustic_scale,
+    lattice_driver,
     lattice_writer,
-    map_lattices,
     require_invertible,
 )
 from kaldi_py.lattice.lattice import Lattice
@@ -36,10 +36,10 @@ def run(
         scale(pruned, 1, 1 / acoustic)
         return pruned, (lattice.num_states, pruned.num_states, lattice.num_arcs, pruned.num_arcs)
 
-    results = map_lattices(lattice_rspecifier, work)
-    done, totals = 0, [0, 0, 0, 0]
+    driver = lattice_driver(lattice_rspecifier)
+    totals = [0, 0, 0, 0]
     with lattice_writer(lattice_wspecifier) as writer:
-        for key, (pruned, sizes) in results:
+        for key, (pruned, sizes) in driver.map(work):
             if pruned.start < 0:
                 log.warn(f"The lattice of {key} has no complete path, so it is written empty")
             log.info(
@@ -48,11 +48,10 @@ def run(
                 )
             )
             writer.write(key, pruned)
-            done += 1
             totals = [total + size for total, size in zip(totals, sizes, strict=True)]
+    means = [to_float32(total / max(driver.done, 1)) for total in totals]
     log.info(
         "Overall, pruned from on average {:g} to {:g} states, and from {:g} to {:g} arcs, "
-        "over {} utterances.".format(*(to_float32(total / max(done, 1)) for total in totals), done)
+        "over {} utterances.".format(*means, driver.done)
     )
-    log.info(f"Done {done} lattices.")
-    return 0 if done else 1
+    return driver.finish(f"Done {driver.done} lattices.")

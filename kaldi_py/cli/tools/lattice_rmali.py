@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
 from kaldi_py.cli.tool_support.lattice_io import rewrite_lattices
 from kaldi_py.lattice.weights import remove_ids
 
@@ -11,6 +10,5 @@ EXAMPLE = "lattice-rmali ark:lat.1.gz ark:words.lats"
 
 
 def run(lattice_rspecifier: str, lattice_wspecifier: str) -> int:
-    done = rewrite_lattices(lattice_rspecifier, lattice_wspecifier, remove_ids)
-    log.info(f"Done removing alignments from {done} lattices.")
-    return 0 if done else 1
+    driver = rewrite_lattices(lattice_rspecifier, lattice_wspecifier, remove_ids)
+    return driver.finish(f"Done removing alignments from {driver.done} lattices.")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import chosen_acoustic_scale, rewrite_lattices
+from kaldi_py.cli.tool_support.lattice_io import (
+    chosen_acoustic_scale,
+    rewrite_lattices,
+)
 from kaldi_py.lattice.weights import scale
 
 GROUP = "Kaldi tools: copying and weights"
@@ -26,11 +28,10 @@ def run(
     lm2acoustic_scale: float = 0.0,
 ) -> int:
     acoustic = chosen_acoustic_scale(acoustic_scale, inv_acoustic_scale)
-    done = rewrite_lattices(
+    driver = rewrite_lattices(
         lattice_rspecifier,
         lattice_wspecifier,
         lambda lattice: scale(lattice, lm_scale, acoustic, acoustic2lm_scale, lm2acoustic_scale),
         write_compact,
     )
-    log.info(f"Done {done} lattices.")
-    return 0 if done else 1
+    return driver.finish(f"Done {driver.done} lattices.")

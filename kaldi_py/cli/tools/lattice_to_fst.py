@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver
 from kaldi_py.fst.format import write_fst
 from kaldi_py.interop.acceptors import to_acceptor
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
@@ -22,15 +21,9 @@ def run(
     lm_scale: float = 0.0,
     rm_eps: bool = True,
 ) -> int:
-    fsts = map_lattices(
-        lattice_rspecifier,
+    driver = lattice_driver(lattice_rspecifier, read_lattice_without_ids)
+    driver.write(
         lambda lattice: to_acceptor(lattice, lm_scale, acoustic_scale, rm_eps),
-        read_lattice_without_ids,
+        TableWriter(fsts_wspecifier, write_fst),
     )
-    done = 0
-    with TableWriter(fsts_wspecifier, write_fst) as writer:
-        for key, fst in fsts:
-            writer.write(key, fst)
-            done += 1
-    log.info(f"Done converting {done} lattices to word-level FSTs")
-    return 0 if done else 1
+    return driver.finish(f"Done converting {driver.done} lattices to word-level FSTs")

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices, require_invertible
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer, require_invertible
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.io.codec import read_lattice_as_stored
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.search.paths import Paths, random_paths
 from kaldi_py.lattice.weights import scale
+from kaldi_py.table.driver import Skip
 
 GROUP = "Kaldi tools: paths"
 EXAMPLE = "lattice-to-nbest --acoustic-scale=0.1 --n=10 ark:lat.1.gz ark:nbest.lats"
@@ -42,30 +42,26 @@ def run(
 
         generator = Random(srand)
 
-    def draw(lattice: Lattice) -> Paths:
-        scale(lattice, 0, 0)
-        return random_paths(lattice, n, generator.random)
-
     def search(lattice: Lattice) -> Paths:
-        scale(lattice, lm_scale, acoustic_scale)
-        paths = best_paths(lattice, n, distinct, float32=True)
-        scale(lattice, 1 / lm_scale, 1 / acoustic_scale)
+        if random:
+            scale(lattice, 0, 0)
+            paths = random_paths(lattice, n, generator.random)
+        else:
+            scale(lattice, lm_scale, acoustic_scale)
+            paths = best_paths(lattice, n, distinct, float32=True)
+            scale(lattice, 1 / lm_scale, 1 / acoustic_scale)
+        if not paths:
+            raise Skip("No output for {key}: the lattice has no complete path")
         return paths
 
-    work, threaded = (draw, False) if random else (search, n >= 20)
-    results = map_lattices(lattice_rspecifier, work, read_lattice_as_stored, threaded)
-    done = written = 0
+    driver = lattice_driver(lattice_rspecifier, read_lattice_as_stored)
+    written = 0
     with lattice_writer(nbest_wspecifier) as writer:
-        for key, paths in results:
-            if not paths:
-                log.warn(f"No output for {key}: the lattice has no complete path")
-                continue
+        for key, paths in driver.map(search, threaded=n >= 20 and not random):
             for rank in range(len(paths)):
                 writer.write(f"{key}-{rank + 1}", paths.nbest_entry(rank, n > 1 and not random))
-            done += 1
             written += len(paths)
-    log.info(
-        f"Done applying N-best algorithm to {done} lattices with n = {n}, "
-        f"average actual #paths is {written / max(done, 1):g}"
+    return driver.finish(
+        f"Done applying N-best algorithm to {driver.done} lattices with n = {n}, "
+        f"average actual #paths is {written / max(driver.done, 1):g}"
     )
-    return 0 if done else 1

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import lattice_writer, map_lattices
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, lattice_writer
 from kaldi_py.lang.transitions import read_transition_model
 from kaldi_py.lattice.align.phone_lattice import with_phone_labels, with_phones_as_ids
 
@@ -21,11 +20,6 @@ def run(
 ) -> int:
     model = read_transition_model(model_rxfilename, literal=False)
     convert = with_phone_labels if replace_words else with_phones_as_ids
-    results = map_lattices(lattice_rspecifier, lambda one: convert(model, one), threaded=True)
-    done = 0
-    with lattice_writer(lattice_wspecifier) as writer:
-        for key, lattice in results:
-            writer.write(key, lattice)
-            done += 1
-    log.info(f"Done converting {done} lattices.")
-    return 0 if done else 1
+    driver = lattice_driver(lattice_rspecifier)
+    driver.write(lambda one: convert(model, one), lattice_writer(lattice_wspecifier), threaded=True)
+    return driver.finish(f"Done converting {driver.done} lattices.")

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_groups import map_groups, warn_missing, warn_repeats
+from kaldi_py.cli.tool_support.lattice_groups import driver_of_first, warn_missing, warn_repeats
 from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.lattice.combine.merging import merge
 
@@ -12,16 +11,15 @@ EXAMPLE = "lattice-union ark:den.lats ark:num.lats ark:union.lats"
 
 
 def run(first_rspecifier: str, second_rspecifier: str, lattice_wspecifier: str) -> int:
-    results = map_groups([first_rspecifier, second_rspecifier], merge, threaded=True)
-    done = alone = 0
+    driver = driver_of_first([first_rspecifier, second_rspecifier])
+    results = driver.map(lambda first, second: (second, merge([first, second])), threaded=True)
+    alone = 0
     with lattice_writer(lattice_wspecifier) as writer:
-        for key, missing, (merged, distinct) in results:
-            if missing:
+        for key, (second, (merged, distinct)) in results:
+            if second is None:
                 warn_missing(key, second_rspecifier, "the first is used alone")
                 alone += 1
             if not distinct:
                 warn_repeats(key)
             writer.write(key, merged)
-            done += 1
-    log.info(f"Done {done} lattices; {alone} had no second lattice.")
-    return 0 if done else 1
+    return driver.finish(f"Done {driver.done} lattices; {alone} had no second lattice.")

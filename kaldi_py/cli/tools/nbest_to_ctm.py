@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from kaldi_py import log
-from kaldi_py.cli.tool_support.lattice_io import word_speller
+from kaldi_py.cli.tool_support.lattice_io import lattice_driver, word_speller
+from kaldi_py.cli.tool_support.single_paths import single_path, warn_unaligned
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.align.word_times import write_word_ctm
-from kaldi_py.lattice.io.codec import read_lattice
-from kaldi_py.lattice.linear import NotLinearError
 from kaldi_py.table.ctm import check_frame_shift
 from kaldi_py.table.outputs import Output
-from kaldi_py.table.reader import key_bytes, read_table
+from kaldi_py.table.reader import key_bytes
 
 GROUP = "Kaldi tools: times and confidences"
 EXAMPLE = "nbest-to-ctm --frame-shift=0.03 ark:aligned-1best.ark 1.ctm"
@@ -33,22 +31,16 @@ def run(
     check_frame_shift(frame_shift)
     # The float32 nearest to 0.01 is below it, so the default shift gets three decimals.
     decimals = max(precision, 4 if frame_shift < 0.001 else 3 if frame_shift < 0.01 else 0)
-    paths = read_table(lattice_rspecifier, read_lattice)
+    driver = lattice_driver(lattice_rspecifier)
     spell = word_speller()
-    done = failed = 0
     with Output(ctm_wxfilename) as ctm:
-        for key, path in paths:
-            try:
-                aligned = write_word_ctm(
-                    ctm.sink, key_bytes(key), path, frame_shift, decimals, print_silence, spell
-                )
-            except NotLinearError as error:
-                log.warn(f"Format conversion failed for key {key}: {error}")
-                failed += 1
-                continue
-            if not aligned:
-                log.warn(f"Lattice {key} is not word-aligned, so its times are not the words'")
+        for key, path in driver.map(single_path):
+            name = key_bytes(key)
+            if not write_word_ctm(
+                ctm.sink, name, path, frame_shift, decimals, print_silence, spell
+            ):
+                warn_unaligned(key)
             ctm.end_entry()
-            done += 1
-    log.info(f"Converted {done} linear lattices to ctm format; {failed} had errors.")
-    return 0 if done else 1
+    return driver.finish(
+        f"Converted {driver.done} linear lattices to ctm format; {driver.skipped} had errors."
+    )
