@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from kaldi_py.api.tables import write_lattices as write_lattices
     from kaldi_py.errors import KaldiPyError as KaldiPyError
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
+    from kaldi_py.transcription.calibrate import calibrate as calibrate
+    from kaldi_py.transcription.rover import rover as rover
+    from kaldi_py.transcription.transcribe import transcribe as transcribe
 
 # Each name is imported on first use, since every tool's start-up passes through here.
 _MODULE_OF = {
@@ -19,8 +22,11 @@ _MODULE_OF = {
     "KaldiPyError": "errors",
     "Lattice": "api.lattice",
     "Rescorer": "api.rescorer",
+    "calibrate": "transcription.calibrate",
     "read_lattices": "api.tables",
+    "rover": "transcription.rover",
     "score": "api.scores",
+    "transcribe": "transcription.transcribe",
     "wer": "api.error_rates",
     "write_lattices": "api.tables",
 }

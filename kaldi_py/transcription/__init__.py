@@ -1,1 +1,1 @@
-"""Transcripts for people: words with their times, confidences and rivals."""
+"""Transcripts for people: words with their times, confidences and competitors."""

@@ -3,69 +3,65 @@
 from __future__ import annotations
 
 import json
-import math
+import os
 from typing import TYPE_CHECKING, NamedTuple
 
 from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
+from kaldi_py.recipe.tuning import Decoding, chosen_beam
 from kaldi_py.table.inputs import open_file
-from kaldi_py.table.outputs import write_file
 from kaldi_py.table.text import read_text
-from kaldi_py.transcription.decoding import Weights
-from kaldi_py.transcription.words import CONFIDENCE_DIGITS
+from kaldi_py.transcription.correctness import LEFT_OUT, RIGHT, WRONG
+from kaldi_py.transcription.utterance import calibrate_words, word_features
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from kaldi_py.transcription.words import Utterance, Word
+    from kaldi_py.transcription.utterance import TranscribedUtterance
 
 _FORMAT = "kaldi_py confidence calibration"
-# Saved files mean these features exactly, so changing one needs a new version.
+_FILE = OutputKind("a calibration", rb".*" + _FORMAT.encode(), signed=True)
+# Saved files mean `TranscribedUtterance.features` exactly, so changing one needs a new version.
 _VERSION = 1
 _FEATURES = ("bias", "log_odds", "posterior", "neighbours")
-_SUREST = 1 - 1e-6
 
-_LEAST_CONFIDENCE = 10.0**-CONFIDENCE_DIGITS
 _FEWEST_EXAMPLES = 20
 _RIDGE = 1.0
 _MOST_STEPS = 100
-
-
-def _log_odds(posterior: float) -> float:
-    posterior = min(max(posterior, 1 - _SUREST), _SUREST)
-    return math.log(posterior / (1 - posterior))
-
-
-def _features(words: Sequence[Word]) -> list[tuple[float, ...]]:
-    """Errors come in runs, so the neighbours count too. An end word is its own neighbour."""
-    own = [word.posterior for word in words]
-    return [
-        (1.0, _log_odds(posterior), posterior, (before + after) / 2)
-        for before, posterior, after in zip(
-            own[:1] + own[:-1], own, own[1:] + own[-1:], strict=True
-        )
-    ]
+_BLOCK_UTTERANCES = 2000
 
 
 class Calibration(NamedTuple):
-    """It holds for posteriors computed under `weights`."""
+    """It holds for posteriors at the weighting of `decoding`, which chose the fitted words."""
 
-    weights: Weights
+    decoding: Decoding
     coefficients: tuple[float, ...]
 
-    def _confidence(self, features: tuple[float, ...]) -> float:
-        score = sum(c * feature for c, feature in zip(self.coefficients, features, strict=True))
-        chance = round((1 + math.tanh(score / 2)) / 2, CONFIDENCE_DIGITS)
-        return min(max(chance, _LEAST_CONFIDENCE), 1 - _LEAST_CONFIDENCE)
+    def apply(self, utterances: Sequence[TranscribedUtterance]) -> None:
+        """Replace the confidences of the utterances' words."""
+        calibrate_words(utterances, self.coefficients)
 
-    def apply(self, utterance: Utterance) -> Utterance:
-        pairs = zip(utterance.words, _features(utterance.words), strict=True)
-        words = (word._replace(confidence=self._confidence(row)) for word, row in pairs)
-        return utterance._replace(words=tuple(words))
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write a file, which may replace only another calibration."""
+        weighting, beam = self.decoding.weighting, self.decoding.mbr_beam
+        content = {
+            "format": _FORMAT,
+            "version": _VERSION,
+            "lm_weight": float(weighting.lm_weight),
+            "penalty": float(weighting.penalty),
+            **({} if beam is None else {"mbr_beam": str(beam)}),  # It may be inf.
+            "coefficients": dict(zip(_FEATURES, self.coefficients, strict=True)),
+        }
+        check_replaceable(os.fspath(path))
+        write_output(os.fspath(path), json.dumps(content, indent=2) + "\n", _FILE)
 
-    def save(self, path: str) -> None:
-        content = {"format": _FORMAT, "version": _VERSION, **self.weights._asdict()}
-        content["coefficients"] = dict(zip(_FEATURES, self.coefficients, strict=True))
-        write_file(path, json.dumps(content, indent=2) + "\n")
+
+def check_replaceable(path: str) -> None:
+    """Refuse to overwrite anything but a calibration that this release can read."""
+    if os.path.isfile(path) and os.path.getsize(path):
+        load_calibration(path)
+    check_output(path, _FILE)
 
 
 def load_calibration(path: str) -> Calibration:
@@ -82,8 +78,13 @@ def load_calibration(path: str) -> Calibration:
         coefficients = tuple(float(content["coefficients"][name]) for name in _FEATURES)
         if not all(abs(coefficient) < 1e6 for coefficient in coefficients):
             raise ValueError
-        weights = Weights(*(float(content[name]) for name in Weights._fields))
-        return Calibration(weights.checked(), coefficients)
+        lm_weight, penalty = float(content["lm_weight"]), float(content["penalty"])
+        if not (1e-6 < lm_weight < 1e6 and abs(penalty) < 1e6):
+            raise KaldiPyError(f"an LM weight of {lm_weight:g} and {penalty:g} a word is unusable")
+        beam = (
+            chosen_beam(True, float(content["mbr_beam"]), None) if "mbr_beam" in content else None
+        )
+        return Calibration(Decoding(Weighting(lm_weight, penalty), beam), coefficients)
     except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
         raise KaldiPyError(f"{path}: this is not a file that kaldi-py calibrate wrote") from None
     except KaldiPyError as error:
@@ -91,28 +92,34 @@ def load_calibration(path: str) -> Calibration:
 
 
 def fit_calibration(
-    utterances: Sequence[Utterance], verdicts: Sequence[bool | None], weights: Weights
+    utterances: Sequence[TranscribedUtterance], marks: bytes, decoding: Decoding
 ) -> Calibration:
-    """`verdicts` says for each word in turn whether it is right, or None to leave it out."""
+    """`marks` has a byte for each word in turn: `RIGHT`, `WRONG` or `LEFT_OUT`."""
     import numpy as np
 
-    right, wrong = verdicts.count(True), verdicts.count(False)
+    right, wrong = marks.count(RIGHT), marks.count(WRONG)
     if min(right, wrong) < _FEWEST_EXAMPLES:
         raise KaldiPyError(
             f"a calibration needs at least {_FEWEST_EXAMPLES} right and {_FEWEST_EXAMPLES} wrong "
             f"words, and this decode has {right} and {wrong}"
         )
-    rows = np.array([row for utterance in utterances for row in _features(utterance.words)])
-    rows = rows[[verdict is not None for verdict in verdicts]]
-    targets = np.array([verdict for verdict in verdicts if verdict is not None], dtype=float)
+    # Blocks keep the temporaries small, and too small for BLAS to start threads.
+    blocks, rest = [], np.frombuffer(marks, np.uint8)
+    for first in range(0, len(utterances), _BLOCK_UTTERANCES):
+        features = word_features(utterances[first : first + _BLOCK_UTTERANCES])
+        rows = np.frombuffer(features).reshape(-1, len(_FEATURES))
+        own, rest = rest[: len(rows)], rest[len(rows) :]
+        blocks.append((rows[own != LEFT_OUT].T.copy(), own[own != LEFT_OUT] == RIGHT))
     coefficients = np.zeros(len(_FEATURES))
     # Newton's method. The ridge keeps it finite when a feature is constant or separates the words.
     for _ in range(_MOST_STEPS):
-        chances = (1 + np.tanh(rows @ coefficients / 2)) / 2
-        slope = rows.T @ (chances - targets) + _RIDGE * coefficients
-        curvature = (rows.T * chances * (1 - chances)) @ rows + _RIDGE * np.eye(len(_FEATURES))
+        slope, curvature = _RIDGE * coefficients, _RIDGE * np.eye(len(_FEATURES))
+        for columns, targets in blocks:
+            chances = (1 + np.tanh(coefficients @ columns / 2)) / 2
+            slope += columns @ (chances - targets)
+            curvature += (columns * (chances * (1 - chances))) @ columns.T
         step = np.linalg.solve(curvature, slope)
         coefficients -= step
         if np.abs(step).max() < 1e-9:
-            return Calibration(weights, tuple(round(value, 6) for value in coefficients.tolist()))
+            return Calibration(decoding, tuple(round(value, 6) for value in coefficients.tolist()))
     raise KaldiPyError("the calibration did not converge on these words")

@@ -2,74 +2,90 @@
 
 from __future__ import annotations
 
-from itertools import islice
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.alignment import Alignment
-from kaldi_py.recipe.filters import (
-    HYPOTHESIS_FILTERS,
-    REFERENCE_FILTERS,
-    find_filter,
-    run_filter,
-    spaced_characters,
-)
-from kaldi_py.table.inputs import open_file
-from kaldi_py.table.reader import key_bytes
-from kaldi_py.table.text import clean_spaces, read_text
+from kaldi_py.native.sink import Sink
+from kaldi_py.recipe.filters import spaced_characters
 from kaldi_py.text.formats.kaldi import parse_transcripts
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from kaldi_py.recipe.data_dir import DataDir
+    from kaldi_py.recipe.filters import Filters
     from kaldi_py.text.transcripts import Transcripts
-    from kaldi_py.transcription.words import Utterance
+    from kaldi_py.transcription.utterance import TranscribedUtterance
+
+RIGHT, WRONG, LEFT_OUT = b"CS-"
+_ONE_FOR_ONE = bytes.maketrans(b"I", bytes([WRONG]))
 
 
-def _scored(text: bytes, name: str, program: str | None, encoding: str | None) -> Transcripts:
-    """Text as scoring sees it: filtered, and given an `encoding`, split into characters."""
-    words = parse_transcripts(run_filter(program, text), name)
+def _as_scored(text: bytes, name: str, encoding: str | None) -> Transcripts:
+    """Given an `encoding`, the words are split into characters."""
+    words = parse_transcripts(text, name)
     if encoding is None:
         return words
     characters = words.respelled(lambda word: spaced_characters(word, encoding), {})
     return parse_transcripts(characters, name)
 
 
-def _units_of(vocabulary: list[str], encoding: str | None) -> dict[str, list[bytes]]:
+def _units_of(
+    words: list[bytes], filters: Filters, encoding: str | None
+) -> dict[bytes, list[bytes]]:
     """The recipe's filter sees each word alone, so that what it leaves can be traced back."""
-    program = find_filter(*HYPOTHESIS_FILTERS)
-    text = b"".join(b"%d %s\n" % (n, key_bytes(word)) for n, word in enumerate(vocabulary))
-    scored = _scored(text, "the hypothesis words", program, encoding)
-    if len(scored) != len(vocabulary):
-        raise KaldiPyError(f"{program} does not write one line for each that it reads")
-    return {word: scored.tokens(index) for index, word in enumerate(vocabulary)}
+    text = filters.hypotheses(b"".join(b"%d %s\n" % numbered for numbered in enumerate(words)))
+    scored = _as_scored(text, "the hypothesis words", encoding)
+    if len(scored) != len(words):
+        raise KaldiPyError(f"{filters.hypothesis_program} does not write a line for each it reads")
+    return {word: scored.tokens(index) for index, word in enumerate(words)}
 
 
-def judge(
-    utterances: Sequence[Utterance], text_path: str, unit: str = "word", encoding: str = "utf-8"
-) -> list[bool | None]:
-    """A verdict for each word in turn. With `unit` "char", all its characters must be right.
+def _by_word(unit_marks: bytes, sizes: bytes | list[int]) -> bytes:
+    """A word is right if all its units are. `sizes` has their number for each word."""
+    import numpy as np
 
-    It is None for a word with no reference, or one that the recipe's filter removes.
+    counts = np.array(sizes, np.int32)
+    wrong_so_far = np.zeros(len(unit_marks) + 1, np.int32)
+    np.cumsum(np.frombuffer(unit_marks, np.uint8) == WRONG, out=wrong_so_far[1:])
+    ends = np.cumsum(counts, dtype=np.int32)
+    marks = np.frombuffer(unit_marks + bytes([LEFT_OUT]), np.uint8)[ends - counts]
+    marks[wrong_so_far[ends] > wrong_so_far[ends - counts]] = WRONG
+    marks[counts == 0] = LEFT_OUT
+    return marks.tobytes()
+
+
+def mark_words(
+    utterances: Sequence[TranscribedUtterance],
+    data: DataDir,
+    filters: Filters,
+    unit: str = "word",
+    encoding: str = "utf-8",
+) -> bytes:
+    """Return `RIGHT` or `WRONG` for each word in turn. By "char", all its characters must be right.
+
+    A word with no reference, or one that the recipe's filter removes, is `LEFT_OUT`.
     """
     split_by = encoding if unit == "char" else None
-    text = clean_spaces(read_text(open_file(text_path)))
-    program = find_filter(*REFERENCE_FILTERS)
-    reference = _scored(text, text_path, program, split_by)
-    units = _units_of(sorted({word.text for each in utterances for word in each.words}), split_by)
-    lines = (
-        b" ".join(
-            [key_bytes(each.key), *(part for word in each.words for part in units[word.text])]
-        )
-        for each in utterances
-    )
-    hypotheses = parse_transcripts(b"\n".join(lines), "the decode", reference)
-    alignment = Alignment(reference, hypotheses, gaps_first=False)
-    steps = {key: alignment.steps_of(index) for index, key in enumerate(alignment.keys())}
-    verdicts: list[bool | None] = []
+    reference = _as_scored(data.filtered_text(filters), data.text_path, split_by)
+    tables = {id(each.spellings): each.spellings for each in utterances}.values()
+    units = _units_of(sorted(set(chain(*tables)) - {b""}), filters, split_by)
+    respelling = {word: b" ".join(parts) for word, parts in units.items()}
+    sink = Sink()
     for utterance in utterances:
-        letters = iter(steps.get(utterance.key, "").replace("D", ""))
-        for word in utterance.words:
-            own = set(islice(letters, len(units[word.text])))
-            verdicts.append(own == {"C"} if own else None)
-    return verdicts
+        utterance.write_text(sink, respelling)
+    hypotheses = parse_transcripts(sink.take(), "the decode", reference)
+    alignment = Alignment(reference, hypotheses, gaps_first=False)
+    index_of_key = {key: index for index, key in enumerate(alignment.keys())}
+    steps = [
+        "-" * len(hypotheses.tokens(number)) if index is None else alignment.steps_of(index)
+        for number, index in enumerate(index_of_key.get(each.key) for each in utterances)
+    ]
+    marks = "".join(steps).encode().translate(_ONE_FOR_ONE, b"D")
+    sizes = {word: len(parts) for word, parts in units.items()}
+    if set(sizes.values()) <= {1}:
+        return marks
+    words = chain.from_iterable(utterance.tokens() for utterance in utterances)
+    return _by_word(marks, list(map(sizes.__getitem__, words)))

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
-from itertools import groupby
+from collections import Counter
+from itertools import compress, groupby
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Iterable, Mapping, Sequence
 
 REVIEW_PERCENTS = (5, 10, 20)
 _BINS = 10
@@ -37,41 +38,68 @@ class Quality(NamedTuple):
     bins: list[Bin]
 
 
-def _normalised_cross_entropy(judged: list[tuple[float, bool]], wrong: int) -> float | None:
+class _Level(NamedTuple):
+    """The words that have one confidence."""
+
+    confidence: float
+    words: int
+    wrong: int
+
+
+def _normalised_cross_entropy(levels: list[_Level], words: int, wrong: int) -> float | None:
     """NIST's NCE: 1 is perfect, and 0 no better than giving every word the mean accuracy."""
-    if wrong in (0, len(judged)):
+    if wrong in (0, words):
         return None
-    baseline = sum(n * math.log(n / len(judged)) for n in (wrong, len(judged) - wrong))
-    chances = (confidence if right else 1 - confidence for confidence, right in judged)
-    return 1 - sum(math.log(max(chance, _LEAST_CHANCE)) for chance in chances) / baseline
+    baseline = sum(n * math.log(n / words) for n in (wrong, words - wrong))
+    entropy = sum(
+        (level.words - level.wrong) * math.log(max(level.confidence, _LEAST_CHANCE))
+        + level.wrong * math.log(max(1 - level.confidence, _LEAST_CHANCE))
+        for level in levels
+    )
+    return 1 - entropy / baseline
 
 
-def _bins(ranked: list[tuple[float, bool]]) -> list[Bin]:
+def _bins(levels: list[_Level]) -> list[Bin]:
     bins = []
-    for _, members in groupby(ranked, key=lambda word: min(int(word[0] * _BINS), _BINS - 1)):
-        confidences, rights = zip(*members, strict=True)
-        bins.append(Bin(len(rights), sum(confidences) / len(rights), sum(rights) / len(rights)))
+    for _, group in groupby(levels, lambda level: min(int(level.confidence * _BINS), _BINS - 1)):
+        members = list(group)
+        words = sum(level.words for level in members)
+        confidence = sum(level.confidence * level.words for level in members) / words
+        bins.append(Bin(words, confidence, 1 - sum(level.wrong for level in members) / words))
     return bins
 
 
-def _wrong_among_least_confident(ranked: list[tuple[float, bool]], count: int) -> float:
+def _wrong_among_least_confident(levels: list[_Level], count: int) -> float:
     """Words that tie with the last one reviewed count by their mean, so order cannot flatter."""
-    limit = ranked[count - 1][0]
-    below = [not right for confidence, right in ranked if confidence < limit]
-    tied = [not right for confidence, right in ranked if confidence == limit]
-    return sum(below) + (count - len(below)) * sum(tied) / len(tied)
+    found = 0.0
+    for level in levels:
+        found += level.wrong * min(count / level.words, 1)
+        if (count := count - level.words) <= 0:
+            break
+    return found
 
 
-def measure_quality(confidences: Iterable[float], verdicts: Sequence[bool | None]) -> Quality:
-    """A verdict says whether the word is right, or is None to leave it out."""
-    pairs = zip(confidences, verdicts, strict=True)
-    judged = sorted((confidence, right) for confidence, right in pairs if right is not None)
-    wrong = verdicts.count(False)
+def quality_of_counts(right: Mapping[float, int], wrong: Mapping[float, int]) -> Quality:
+    """Measure from the numbers of right and of wrong words at each confidence."""
+    levels = [
+        _Level(confidence, right.get(confidence, 0) + errors, errors)
+        for confidence in sorted({*right, *wrong})
+        for errors in [wrong.get(confidence, 0)]
+    ]
+    errors = sum(wrong.values())
+    words = sum(right.values()) + errors
     caught: dict[int, float | None] = dict.fromkeys(REVIEW_PERCENTS)
-    for percent in REVIEW_PERCENTS if wrong else ():
-        count = math.ceil(len(judged) * percent / 100)
-        caught[percent] = _wrong_among_least_confident(judged, count) / wrong
-    entropy = _normalised_cross_entropy(judged, wrong)
-    bins = _bins(judged)
+    for percent in REVIEW_PERCENTS if errors else ():
+        count = math.ceil(words * percent / 100)
+        caught[percent] = _wrong_among_least_confident(levels, count) / errors
+    entropy = _normalised_cross_entropy(levels, words, errors)
+    bins = _bins(levels)
     gaps = sum(each.words * abs(each.confidence - each.accuracy) for each in bins)
-    return Quality(len(judged), wrong, entropy, gaps / len(judged) if bins else None, caught, bins)
+    return Quality(words, errors, entropy, gaps / words if bins else None, caught, bins)
+
+
+def measure_quality(confidences: Iterable[float], correct: Sequence[bool]) -> Quality:
+    """`correct` says for each confidence whether its word is right."""
+    confidences = list(confidences)
+    right = Counter(compress(confidences, correct))
+    return quality_of_counts(right, Counter(confidences) - right)

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
-from kaldi_py.errors import KaldiPyError
-from kaldi_py.recipe.data_dir import DataDir, Stretch
+from kaldi_py.errors import KaldiPyError, option, printable
+from kaldi_py.recipe.data_dir import Stretch
+from kaldi_py.transcription.windows import find_overlaps
 
 if TYPE_CHECKING:
-    from kaldi_py.transcription.words import Utterance, Word
+    from kaldi_py.recipe.data_dir import DataDir
+    from kaldi_py.transcription.utterance import TranscribedUtterance
 
 # Features are shorter than their audio by about the overlap of a window.
 _WINDOW_LOSS = 0.02
@@ -17,37 +19,31 @@ _LENGTH_TOLERANCE = 0.1
 _MOST_OVERRUN = 0.5
 
 
-def _moved(word: Word, offset: float) -> Word:
-    if word.start is None or word.end is None:
-        return word
-    return word._replace(start=round(word.start + offset, 3), end=round(word.end + offset, 3))
-
-
 class Recordings:
     """Without `segments`, each utterance is a recording of its own."""
 
-    def __init__(self, data: str) -> None:
-        directory = DataDir(data)
-        segments = directory.segments()
+    def __init__(self, data: DataDir) -> None:
+        segments = data.segments()
         self._segmented = segments is not None
-        self.path = f"{data}/{'segments' if self._segmented else 'utt2dur'}"
+        self.overlaps = find_overlaps(segments or {}, data.speakers)
+        self.path = f"{data.path}/{'segments' if self._segmented else 'utt2dur'}"
         if segments is None:
-            segments = {
-                key: Stretch(key, 0, length) for key, length in directory.durations().items()
-            }
-        self.segments, self.channels = segments, directory.channels
+            segments = {key: Stretch(key, 0, length) for key, length in data.durations().items()}
+        self.segments = segments
 
-    def place(self, utterance: Utterance) -> Utterance:
-        """The utterance with its recording's name and times."""
-        if not self._segmented:
-            return utterance
-        if utterance.key not in self.segments:
-            raise KaldiPyError("it is not listed").within(self.path, utterance.key)
-        segment = self.segments[utterance.key]
-        words = tuple(_moved(word, segment.start) for word in utterance.words)
-        return utterance._replace(words=words, recording=segment.recording)
+    def place(self, utterances: list[TranscribedUtterance]) -> None:
+        """Give the utterances their recordings' names and times. Refuse other data."""
+        if self.segments and not any(each.key in self.segments for each in utterances):
+            raise KaldiPyError(
+                f"{self.path} is of other utterances: it has '{printable(min(self.segments))}', "
+                f"and the decode '{printable(utterances[0].key)}'"
+            )
+        for utterance in utterances if self._segmented else ():
+            if (segment := self.segments.get(utterance.key)) is None:
+                raise KaldiPyError("it is not listed").within(self.path, utterance.key)
+            utterance.move_to(segment.recording, segment.start)
 
-    def check_lengths(self, utterances: list[Utterance], frame_shift: float) -> None:
+    def check_lengths(self, utterances: list[TranscribedUtterance], frame_shift: float) -> None:
         """A wrong frame shift, or the data of another decode, shows as lengths that differ."""
         lengths = [
             (utterance.key, utterance.seconds + _WINDOW_LOSS, segment.seconds)
@@ -61,7 +57,7 @@ class Recordings:
             raise KaldiPyError(
                 f"{self.path}: the utterances are {typical:.1f} times as long as their lattices "
                 f"at a frame shift of {frame_shift:g} s, so the times would be false. If this is "
-                f"the decode's data, give --frame-shift {frame_shift * typical:.3f}"
+                f"the decode's data, give {option('frame_shift', round(frame_shift * typical, 3))}"
             )
         for key, decoded, listed in lengths:
             if decoded > listed + _MOST_OVERRUN:

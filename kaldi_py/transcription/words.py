@@ -1,29 +1,30 @@
-"""What a transcript is made of. All of it is plain data."""
+"""A transcribed word, as programs see it."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-# Confidences are rounded once, so that every format and every figure sees the same numbers.
-CONFIDENCE_DIGITS = 4
 
-
-class Rival(NamedTuple):
-    """Another reading of a word. Empty `text` means that nothing was said there."""
+class Competitor(NamedTuple):
+    """Another word in the same slot of the confusion network. Empty `text` means no word."""
 
     text: str
     posterior: float
 
 
 class Word(NamedTuple):
-    """Times are in seconds, or None if unknown. `confidence` is `posterior` until calibrated."""
+    """A word with its times in seconds. What is unknown or was not asked for is None.
+
+    `posterior` is the word's share of its slot, and `confidence` is the same until calibrated. That
+    has four decimals, so that every format and every figure sees the same number.
+    """
 
     text: str
-    start: float | None
-    end: float | None
-    confidence: float
-    posterior: float
-    rivals: tuple[Rival, ...]
+    start: float | None = None
+    end: float | None = None
+    confidence: float | None = None
+    posterior: float | None = None
+    competitors: tuple[Competitor, ...] = ()
 
     @property
     def span(self) -> tuple[float, float]:
@@ -31,13 +32,5 @@ class Word(NamedTuple):
             raise ValueError("the word has no times")
         return self.start, self.end
 
-
-class Utterance(NamedTuple):
-    """Word times count from the start of `recording`. `untimed` says why there are none."""
-
-    key: str
-    words: tuple[Word, ...]
-    recording: str
-    seconds: float | None = None
-    untimed: str = ""
-    has_path: bool = True
+    def is_below(self, confidence: float) -> bool:
+        return self.confidence is not None and self.confidence < confidence

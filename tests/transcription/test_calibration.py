@@ -11,11 +11,15 @@ from support import CORPUS, DEMO, ROOT, needs_corpus
 from support.recipe import add_filter
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.recipe.data_dir import DataDir
+from kaldi_py.recipe.filters import Filters
+from kaldi_py.recipe.tuning import Decoding
 from kaldi_py.transcription.calibration import fit_calibration, load_calibration
-from kaldi_py.transcription.correctness import judge
-from kaldi_py.transcription.decoding import Weights
+from kaldi_py.transcription.correctness import mark_words
 from kaldi_py.transcription.quality import measure_quality
-from kaldi_py.transcription.words import Utterance, Word
+from kaldi_py.transcription.utterance import TranscribedUtterance
+from kaldi_py.transcription.words import Word
 
 VERSION_1 = ROOT / "tests/data/calibration_v1.json"
 needs_sclite = pytest.mark.skipif(not shutil.which("sctk"), reason="needs sclite")
@@ -23,7 +27,7 @@ needs_sclite = pytest.mark.skipif(not shutil.which("sctk"), reason="needs sclite
 
 def utterance(texts, posteriors=None, key="u"):
     pairs = zip(texts, posteriors or [1.0] * len(texts), strict=True)
-    return Utterance(key, tuple(Word(text, None, None, p, p, ()) for text, p in pairs), key)
+    return TranscribedUtterance(key, [Word(text, confidence=p) for text, p in pairs])
 
 
 def figures(table, name):
@@ -72,7 +76,8 @@ def test_an_unscored_decode_is_measured_at_the_files_weights(ours):
 
 
 def test_a_stored_version_1_file_keeps_its_meaning():
-    words = load_calibration(str(VERSION_1)).apply(utterance("abc", [1.0, 0.5, 0.0])).words
+    said = utterance("abc", [1.0, 0.5, 0.0])
+    load_calibration(str(VERSION_1)).apply([said])
     bias, log_odds, posterior, neighbours = json.loads(VERSION_1.read_text())[
         "coefficients"
     ].values()
@@ -83,7 +88,7 @@ def test_a_stored_version_1_file_keeps_its_meaning():
         bias - log_odds * surest + neighbours * 0.25,
     ]
     expected = [1 / (1 + math.exp(-score)) for score in scores]
-    assert [word.confidence for word in words] == pytest.approx(expected, abs=1e-4)
+    assert [word.confidence for word in said.words] == pytest.approx(expected, abs=1e-4)
 
 
 def test_calibration_changes_confidences_and_nothing_else(ours):
@@ -115,14 +120,15 @@ def test_the_fit_undoes_overconfidence():
     rng = random.Random(0)
     truths = [rng.uniform(0.05, 0.95) for _ in range(20_000)]
     words = utterance("w" * len(truths), [p**3 / (p**3 + (1 - p) ** 3) for p in truths])
-    calibration = fit_calibration([words], [rng.random() < p for p in truths], Weights(10, 0))
-    found = [word.confidence for word in calibration.apply(words).words]
+    marks = b"".join(b"C" if rng.random() < p else b"S" for p in truths)
+    fit_calibration([words], marks, Decoding(Weighting())).apply([words])
+    found = [word.confidence for word in words.words]
     assert found == pytest.approx(truths, abs=0.03)
 
 
 def test_a_fit_needs_errors():
     with pytest.raises(KaldiPyError, match="has 100 and 0"):
-        fit_calibration([utterance("w" * 100)], [True] * 100, Weights(10, 0))
+        fit_calibration([utterance("w" * 100)], b"C" * 100, Decoding(Weighting()))
 
 
 def test_quality_by_hand():
@@ -140,11 +146,10 @@ def test_equal_confidences_catch_no_more_than_chance():
     assert measure_quality([0.8], [True]).normalised_cross_entropy is None
 
 
-def test_verdicts_follow_the_unit_and_the_recipes_filter(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def test_marks_follow_the_unit_and_the_recipes_filter(tmp_path):
     (tmp_path / "text").write_text("\ufeffu 今天 天气 好 啊\r\n")
     decoded = [utterance(["今天天", "<UNK>", "汽好", "啊"]), utterance(["好"], key="v")]
-    assert judge(decoded, "text") == [False, False, False, True, None]
+    assert mark_words(decoded, DataDir(tmp_path), Filters(None)) == b"SSSC-"
     (tmp_path / "local").mkdir()
     add_filter(tmp_path, "wer_hyp_filter", "#!/bin/sh\nsed 's/<UNK>//'\n")
-    assert judge(decoded, "text", "char") == [True, None, False, True, None]
+    assert mark_words(decoded, DataDir(tmp_path), Filters(str(tmp_path)), "char") == b"C-SC-"

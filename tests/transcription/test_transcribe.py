@@ -1,4 +1,4 @@
-"""kaldi-py transcribe: words, times, rivals, subtitles and review lists."""
+"""kaldi-py transcribe: words, times, competitors, subtitles and review lists."""
 
 import json
 import re
@@ -10,9 +10,10 @@ from support import CORPUS, DECODE, DEMO, GRAPH, needs_corpus
 from support.lattices import entry
 from support.recipe import make_up, replace
 
-from kaldi_py.transcription.review import stretches
-from kaldi_py.transcription.subtitles import subtitles
-from kaldi_py.transcription.words import Utterance, Word
+from kaldi_py.transcription.render.review import doubtful_runs
+from kaldi_py.transcription.render.subtitles import subtitles
+from kaldi_py.transcription.utterance import TranscribedUtterance
+from kaldi_py.transcription.words import Word
 
 RUN = "kaldi-py transcribe exp/graph exp/decode --lmwt 12"
 MODEL = DECODE.parent / "final.mdl"
@@ -60,7 +61,7 @@ def test_words_are_those_of_the_best_scoring_cell(mbr, ours, exp):
     ours.out(f"kaldi-py score {options} $DEMO/data/dev exp/graph exp/decode")
     weight, wip = (exp / "decode/scoring_kaldi/best_wer").read_text().split()[-1].split("_")[1:]
     scored = (exp / f"decode/scoring_kaldi/penalty_{wip}/{weight}.txt").read_text().splitlines()
-    command = f"kaldi-py transcribe exp/graph exp/decode --decode-mbr {mbr}"
+    command = "kaldi-py transcribe exp/graph exp/decode"
     assert ours.text(command).splitlines() == sorted(map(str.strip, scored))
     timed = [row[3] for row in rows(ours.text(f"{command} --format ctm"))]
     assert timed == [word for line in sorted(scored) for word in line.split()[1:]]
@@ -111,7 +112,7 @@ def test_a_chain_model_without_its_factor_gets_no_guess(ours, tmp_path):
 
 def test_durations_expose_a_wrong_frame_shift(ours, exp, tmp_path):
     write_segments(tmp_path, stretch=3)
-    assert "--frame-shift 0.030" in ours.error(f"{RUN} --format ctm --data data")
+    assert "--frame-shift 0.03" in ours.error(f"{RUN} --format ctm --data data")
     assert ours.out(f"{RUN} --format ctm --data data --frame-shift 0.03")
 
 
@@ -206,7 +207,7 @@ def said(text):
             confidence = 0.5 if token.endswith("?") else 1.0
             words.append(Word(token.rstrip("?"), time, time + 0.2, confidence, confidence, ()))
         time += 1 if token == "|" else 0.2
-    return [Utterance("u", tuple(words), "r")]
+    return [TranscribedUtterance("u", words, "r")]
 
 
 def cue_texts(*arguments, **options):
@@ -233,12 +234,12 @@ def test_words_stay_text_and_doubtful_ones_are_grey():
         "<c.doubtful>&lt;unk&gt;</c> AT&amp;T &amp;lt; --&gt; {\\an8}\n"
     ]
     assert cue_texts(words, "srt", grey_below=0.8) == [
-        '<font color="gray">&lt;unk&gt;</font> AT&T &amp;lt; --&gt; &#123;\\an8}\n'
+        '<font color="gray">[unk]</font> AT&T \uff06lt; --\u203a \uff5b\\an8}\n'
     ]
 
 
 def test_review_lists_stretches_in_context():
-    lines = [stretch.line() for stretch in stretches(said("a b c d? e f? g h i?"), 0.8)]
+    lines = [run.line() for run in doubtful_runs(said("a b c d? e f? g h i?"), 0.8)]
     assert lines == ["r 0.60 1.20 0.50 b c [d e f] g h\n", "r 1.60 1.80 0.50 g h [i]\n"]
 
 
@@ -249,7 +250,7 @@ def test_review_keeps_every_doubtful_word(ours, exp):
     assert doubtful and doubtful <= set(listed) and len(listed) < len(everything) / 2
 
 
-def test_confidences_and_rivals(ours, tmp_path):
+def test_confidences_and_competitors(ours, tmp_path):
     archive = entry("a", "A") + entry("b", "B") + entry("d", "D") + entry("e", "empty")
     make_up(tmp_path, b"", [archive], [word.encode() for word in "一二三四五"])
 

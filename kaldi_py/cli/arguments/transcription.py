@@ -1,12 +1,15 @@
-"""The options that `transcribe` and `calibrate` share."""
+"""What the commands that transcribe a decode share."""
 
 from __future__ import annotations
 
 import argparse
 import sys
-from typing import Any
 
-from kaldi_py.cli.command import boolean
+from kaldi_py.cli.command import UsageError
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
 
 
 def encoding_name(name: str) -> str:
@@ -18,30 +21,43 @@ def encoding_name(name: str) -> str:
     raise argparse.ArgumentTypeError(f"'{name}' is not an encoding that Kaldi's files can have")
 
 
-def add_decoding_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--lmwt", type=float, help="LM weight (default: the one that scoring chose)")
-    add("--wip", type=float, help="word insertion penalty (default: likewise, or else 0)")
-    add(
-        "--decode-mbr",
-        type=boolean,
-        default=False,
-        metavar="true|false",
-        help="take the words of minimum Bayes risk, not those of the best path",
+def confidence(text: str) -> float:
+    try:
+        if 0 <= float(text) <= 1:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"expected a confidence from 0 to 1, not '{text}'")
+
+
+def add_cmd_option(parser: argparse.ArgumentParser) -> None:
+    help = "launcher of a job per lattice file (default: in process)"
+    parser.add_argument("--cmd", default="run.pl", help=help)
+
+
+def add_word_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoding", help="encoding of the words, if it is not UTF-8")
+    pieces = parser.add_mutually_exclusive_group()
+    help = "join word pieces into words (default: if the recipe's filter does)"
+    pieces.add_argument("--join-pieces", action="store_true", default=None, help=help)
+    pieces.add_argument(
+        "--keep-pieces", action="store_false", default=None, dest="join_pieces", help="never do"
     )
-    add("--beam", type=float, default=6.0, help="pruning beam before MBR decoding (default 6)")
-    add("--encoding", type=encoding_name, help="encoding of the words, if it is not UTF-8")
 
 
-def decoding_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """As arguments of `transcribe`."""
-    return {
-        "lm_weight": arguments.lmwt,
-        "penalty": arguments.wip,
-        "mbr_beam": arguments.beam if arguments.decode_mbr else None,
-        "progress": True,
-    }
+def name_paths(arguments: argparse.Namespace, *names: str) -> None:
+    """Give the positional `paths` their names, of which "graph" may be left out."""
+    paths = arguments.paths
+    if len(paths) == len(names) - 1:
+        names = tuple(name for name in names if name != "graph")
+    elif len(paths) != len(names):
+        usage = " ".join("[GRAPH]" if name == "graph" else name.upper() for name in names)
+        raise UsageError(f"expected {usage}, but got {len(paths)} of them")
+    elif arguments.graph:
+        raise UsageError("give the graph as an argument or as --graph, not both")
+    vars(arguments).update(zip(names, paths, strict=True))
 
 
-def warn(message: str) -> None:
-    print(f"warning: {message}", file=sys.stderr, flush=True)
+def warn(messages: Iterable[str]) -> None:
+    for message in messages:
+        print(f"warning: {message}", file=sys.stderr, flush=True)

@@ -8,19 +8,21 @@ from typing import TYPE_CHECKING
 
 import webvtt
 
-from kaldi_py.transcription.joining import gaps, running_text, width
+from kaldi_py.text.tags import is_silence, is_tag
+from kaldi_py.transcription.render.joining import gaps, running_text, width
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Sequence
 
-    from kaldi_py.transcription.words import Utterance, Word
+    from kaldi_py.transcription.utterance import TranscribedUtterance
+    from kaldi_py.transcription.words import Word
 
-LINE_WIDTH = 42
 _PAUSE_SECONDS = 0.5
 _LONGEST_SECONDS = 7.0
 # Within a long phrase, a pause of this length is worth a break at its very edge.
 _BALANCE_SECONDS = 0.3
-_SILENCE_WORDS = {"SIL", "!SIL", "!sil", "<SIL>", "<sil>", "[SIL]", "[sil]", "[silence]"}
+# SRT has no escapes, so what a player could take for markup becomes a character that looks alike.
+_PLAIN_SRT = str.maketrans("<>", "\u2039\u203a")
 _GREY = "::cue(.doubtful) { color: gray; }"
 
 
@@ -66,29 +68,32 @@ def _cues(phrase: Sequence[Word], line_width: int) -> Iterator[list[Sequence[Wor
     yield from _cues(phrase[cut:], line_width)
 
 
+def _plain_srt(text: str) -> str:
+    """A tag such as `<UNK>` gets the square brackets that subtitles have for sounds."""
+    if text.startswith(("<", "{")) and is_tag(text):
+        text = f"[{text[1:-1]}]"
+    # Some players resolve HTML's entities, and others take {\\...} for a styling command.
+    text = text if html.unescape(text) == text else text.replace("&", "\uff06")
+    return text.replace("{\\", "\uff5b\\").translate(_PLAIN_SRT)
+
+
 def _marked_up(word: Word, grey_below: float, format: str) -> str:
-    text = html.escape(word.text, quote=False)
-    if format == "srt":
-        # SRT has no escapes of its own, and some players show them, so a harmless & stays bare.
-        # Others take {\...} for a styling command.
-        text = text.replace("&amp;", "&") if html.unescape(word.text) == word.text else text
-        text = text.replace("{\\", "&#123;\\")
-        # The library takes WebVTT text, and resolves its escapes once on the way to SRT.
-        text = html.escape(text, quote=False)
-    return f"<c.doubtful>{text}</c>" if word.confidence < grey_below else text
+    # The library takes WebVTT text, and resolves its escapes on the way to SRT.
+    text = html.escape(_plain_srt(word.text) if format == "srt" else word.text, quote=False)
+    return f"<c.doubtful>{text}</c>" if word.is_below(grey_below) else text
 
 
 def subtitles(
-    utterances: Iterable[Utterance],
+    utterances: Iterable[TranscribedUtterance],
     format: str,
-    line_width: int = LINE_WIDTH,
+    line_width: int = 42,
     grey_below: float = 0.0,
 ) -> str:
     """The "srt" or "vtt" file of one recording. A cue never spans two utterances."""
     cues = [
         cue
         for utterance in utterances
-        for phrase in _phrases([w for w in utterance.words if w.text not in _SILENCE_WORDS])
+        for phrase in _phrases([w for w in utterance.words if not is_silence(w.text)])
         for cue in _cues(phrase, line_width)
     ]
     captions = []

@@ -6,24 +6,12 @@ from functools import cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
+from kaldi_py.text.scripts import is_unspaced
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from kaldi_py.transcription.words import Word
-
-# Besides the scripts that are scored by the character. The last two are CJK punctuation.
-_ALSO_UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\u3001-\u303f\uff01-\uff65"
-
-
-@cache
-def _is_unspaced(character: str) -> bool:
-    if character.isascii():
-        return False
-    import regex
-
-    from kaldi_py.text.units import UNSPACED
-
-    return bool(regex.match(f"[{UNSPACED}{_ALSO_UNSPACED}]", character))
 
 
 @cache
@@ -38,7 +26,7 @@ def width(text: str) -> int:
 
 def gaps(words: Sequence[Word]) -> list[str]:
     """What stands before each word: a space, or nothing within Chinese and the like."""
-    joined = (_is_unspaced(a.text[-1]) and _is_unspaced(b.text[0]) for a, b in pairwise(words))
+    joined = (is_unspaced(a.text[-1]) and is_unspaced(b.text[0]) for a, b in pairwise(words))
     return ["", *("" if is_joined else " " for is_joined in joined)][: len(words)]
 
 

@@ -1,0 +1,1 @@
+"""From lattices to words with their times and posteriors."""

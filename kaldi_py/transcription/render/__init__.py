@@ -1,0 +1,1 @@
+"""A transcript in the formats that people and programs read."""

@@ -1,0 +1,163 @@
+"""Combines any recognisers' CTMs by voting."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from kaldi_py.errors import KaldiPyError, option, printable, some_keys
+from kaldi_py.native.sink import Sink
+from kaldi_py.progress import Progress
+from kaldi_py.table.inputs import open_file, open_input
+from kaldi_py.table.reader import key_bytes
+from kaldi_py.table.text import clean_spaces, read_text
+from kaldi_py.transcription.utterance import TranscribedUtterance, write_track
+from kaldi_py.transcription.voting import Voter
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+JSON_VERSION = 1
+NULL_CONFIDENCE = 0.7
+# A recogniser may hear nothing in a short utterance, but not where another hears this many words.
+_MOST_UNHEARD_WORDS = 50
+
+
+class VotedTranscript(NamedTuple):
+    """The elected words of each recording and channel, and what they were elected `by`."""
+
+    tracks: dict[tuple[str, str], TranscribedUtterance]
+    by: str
+    warnings: list[str]
+
+    def ctm(self) -> str:
+        sink = Sink()
+        for (recording, channel), utterance in self.tracks.items():
+            write_track(sink, key_bytes(f"{recording} {channel}"), [utterance])
+        return sink.take().decode(errors="surrogateescape")
+
+    def json(self) -> str:
+        import json
+
+        fields = ("start", "end", "confidence")
+        tracks = [
+            {
+                "recording": recording,
+                "channel": channel,
+                "words": [
+                    {"word": word.text} | {name: getattr(word, name) for name in fields}
+                    for word in utterance.words
+                ],
+            }
+            for (recording, channel), utterance in self.tracks.items()
+        ]
+        return json.dumps({"version": JSON_VERSION, "by": self.by, "tracks": tracks}) + "\n"
+
+
+def _lower(word: bytes) -> bytes:
+    return key_bytes(word.decode(errors="surrogateescape").lower())
+
+
+def _characters(word: bytes) -> list[bytes]:
+    from kaldi_py.text.units import split_units
+
+    try:
+        return [unit.encode() for unit in split_units(word.decode(), "mixed")]
+    except UnicodeDecodeError:
+        raise KaldiPyError(f"'{printable(word)}' is not UTF-8, so it has no characters") from None
+
+
+def _plain_ctm(text: bytes, name: str, unit: str) -> bytes:
+    """Check a CTM in full, and leave the first of any alternatives and at most six fields."""
+    from functools import cache
+
+    from kaldi_py.text.formats.ctm import format_ctm, parse_ctm
+    from kaldi_py.text.segments import first_reading, respelled
+
+    split = cache(_characters if unit == "char" else lambda word: [word])
+    tracks = parse_ctm(text, name)
+    try:
+        plain = [track.with_words(respelled(first_reading(track.words), split)) for track in tracks]
+    except KaldiPyError as error:
+        raise error.within(name) from None
+    return format_ctm(plain, confidence_digits=6)
+
+
+def _read(voter: Voter, system: int, name: str, unit: str) -> None:
+    text = clean_spaces(read_text(open_input(name) if name == "-" else open_file(name)))
+    if unit == "word" and voter.read(system, text):
+        return
+    if not voter.read(system, _plain_ctm(text, name, unit)):
+        raise KaldiPyError(f"{name}: a time or a confidence is past the limit of 1e9")
+
+
+def _check_recordings(names: list[str], tracks: list[str], counts: list[list[int]]) -> list[str]:
+    """Refuse CTMs of different recordings, and warn of the few that a system left empty."""
+    most = [max(column) for column in zip(*counts, strict=True)]
+    for name, own in zip(names, counts, strict=True):
+        if not any(own):
+            raise KaldiPyError(f"{name} holds no words")
+    warnings = []
+    for name, own in zip(names, counts, strict=True):
+        if not (absent := [track for track, count in enumerate(own) if not count]):
+            continue
+        longest = max(absent, key=most.__getitem__)
+        if 2 * len(absent) >= len(tracks) or most[longest] > _MOST_UNHEARD_WORDS:
+            other = next(n for n, row in zip(names, counts, strict=True) if row[longest])
+            first = next(track for track, count in zip(tracks, own, strict=True) if count)
+            raise KaldiPyError(
+                f"the CTMs are not of the same recordings and channels: {name} lacks "
+                f"{len(absent)} of {len(tracks)}, such as '{printable(tracks[longest])}' of "
+                f"{other}; its own first is '{printable(first)}'"
+            )
+        listed = some_keys([tracks[track] for track in absent])
+        warnings.append(f"{name} has no words, and so no vote, in {len(absent)} of them: {listed}")
+    return warnings
+
+
+def rover(
+    ctms: Sequence[str | os.PathLike[str]],
+    *,
+    by: Literal["count", "confidence"] | None = None,
+    null_confidence: float = NULL_CONFIDENCE,
+    unit: Literal["word", "char"] = "word",
+    keep_case: bool = False,
+    progress: bool = False,
+) -> VotedTranscript:
+    """Vote among the CTM files of two or more recognisers, best first, on the same recordings.
+
+    Votes go `by` confidence if every word has one, and else by count. `null_confidence` is that of
+    a vote for no word. With `unit="char"`, Chinese and the like is voted on by the character.
+    """
+    names = [] if isinstance(ctms, str | os.PathLike) else [os.fspath(ctm) for ctm in ctms]
+    if len(names) < 2:
+        raise KaldiPyError("a vote needs two or more CTM files")
+    if by not in (None, "count", "confidence"):
+        raise KaldiPyError(f"{option('by')} takes count or confidence, not '{by}'")
+    if unit not in ("word", "char"):
+        raise KaldiPyError(f"{option('unit')} takes word or char, not '{unit}'")
+    if not 0 <= null_confidence <= 1:
+        raise KaldiPyError(f"{option('null_confidence')} must be from 0 to 1")
+    voter = Voter(len(names))
+    for system, name in enumerate(names):
+        _read(voter, system, name, unit)
+    tracks = [track.decode(errors="surrogateescape") for track in voter.tracks]
+    counts = [voter.word_counts(system) for system in range(len(names))]
+    warnings = _check_recordings(names, tracks, counts)
+    lacking = [n for s, n in enumerate(names) if voter.count_confidences(s) < sum(counts[s])]
+    if lacking and by == "confidence":
+        raise KaldiPyError(f"{lacking[0]}: not every word has a confidence from 0 to 1")
+    if lacking and not by and len(lacking) < len(names):
+        warnings.append(f"voting by count, since {lacking[0]} lacks confidences from 0 to 1")
+    by = by or ("count" if lacking else "confidence")
+    voter.prepare(bytes if keep_case else _lower, by == "count", not lacking, null_confidence)
+    voted = {}
+    with Progress("Voting", len(tracks), progress) as advance:
+        for _, track in sorted(voter.tracks.items()):
+            recording, channel = tracks[track].split(" ")
+            try:
+                voted[recording, channel] = voter.vote(track, recording)
+            except KaldiPyError as error:
+                raise error.within(f"recording {printable(recording)}") from None
+            advance()
+    return VotedTranscript(voted, by, warnings)

@@ -1,0 +1,1 @@
+"""Choosing the utterances of a data directory that are fit for training."""
