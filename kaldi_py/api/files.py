@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
+from numbers import Integral
 from typing import Any, TypeVar
 
+from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
 
 Path = str | os.PathLike[str]
+Words = Path | Mapping[int, str] | Mapping[str, int]
 Loaded = TypeVar("Loaded")
 
 
@@ -31,8 +34,22 @@ def load(read: Callable[..., Loaded], *paths: Path) -> Loaded:
     return _load(read, names, tuple(map(_version, names)))
 
 
-def load_words(words: Path | None) -> SymbolTable | None:
-    """A words.txt, or the directory that holds one."""
+@lru_cache(maxsize=4)
+def _table_of(pairs: tuple[tuple[Any, Any], ...]) -> SymbolTable:
+    lines = []
+    for pair in pairs:
+        word, number = pair if isinstance(pair[0], str) else reversed(pair)
+        spelling = word.encode(errors="surrogateescape") if isinstance(word, str) else b""
+        if not isinstance(number, Integral) or spelling.split() != [spelling]:
+            raise KaldiPyError(f"words=: {printable(repr(pair))} is not one word and an integer")
+        lines.append(b"%b %d\n" % (spelling, int(number)))
+    return SymbolTable(b"".join(lines), "words=")
+
+
+def load_words(words: Words | None) -> SymbolTable | None:
+    """A words.txt, the directory that holds one, or a mapping between words and ids, either way."""
     if words is None:
         return None
+    if isinstance(words, Mapping):
+        return _table_of(tuple(words.items()))
     return load(read_symbols, os.path.join(words, "words.txt") if os.path.isdir(words) else words)

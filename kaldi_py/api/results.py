@@ -55,3 +55,23 @@ class Alternative(NamedTuple):
     word: str
     id: int
     posterior: float
+
+
+class Slot(list[Alternative]):
+    """A slot's alternatives, likeliest first. Its frames are None as for `WordConfidence`."""
+
+    start_frame: float | None = None
+    end_frame: float | None = None
+
+
+class ArcPosterior(NamedTuple):
+    """The share of the lattice's probability that passes through an arc. An epsilon's word is "".
+
+    Its frames are None as for `WordConfidence`.
+    """
+
+    word: str
+    id: int
+    posterior: float
+    start_frame: int | None
+    end_frame: int | None

@@ -3,17 +3,24 @@
 from __future__ import annotations
 
 import os
-import threading
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
-from kaldi_py.api.files import Path, load_words
+from kaldi_py.api.files import Path, Words, load_words
 from kaldi_py.api.lattice import Lattice
+from kaldi_py.api.source import LatticeSource
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.io import codec
-from kaldi_py.recipe.lattice_files import named_lattices, once_each
-from kaldi_py.table.reader import TableLookup
-from kaldi_py.table.specifier import ReadSpecifier, is_specifier
+from kaldi_py.lattice.lattice import Lattice as Core
+from kaldi_py.recipe.lattice_files import once_each
+from kaldi_py.table.shared_lookup import SharedLookup
+from kaldi_py.table.specifier import is_specifier
 from kaldi_py.table.writer import TableWriter
+
+
+def _keyed(source: LatticeSource, unique: bool) -> Iterator[tuple[str, Core]]:
+    entries = source.entries(codec.read_lattice)
+    return ((key, core) for _, key, core in (once_each(entries) if unique else entries))
 
 
 class LatticeTable:
@@ -23,50 +30,40 @@ class LatticeTable:
     what it passes, unless the specifier promises order with `s,cs`.
     """
 
-    def __init__(self, source: Path, words: Path | None = None) -> None:
-        self._source = os.fspath(source)
-        self._symbols = load_words(words)
-        self._lookup: TableLookup | None = None
-        self._unread = self._read(unique=True)
-        self._passed: dict[str, Lattice] = {}
-        self._failure: KaldiPyError | None = None
-        self._lock = threading.Lock()
-        if is_specifier(self._source):
-            ReadSpecifier(self._source)
-        elif self._source != "-" and not os.path.exists(self._source):
-            raise KaldiPyError(f"{self._source}: no such file or directory")
+    def __init__(self, source: LatticeSource, words: Words | None, aligned: bool | None) -> None:
+        self._source, self._words, self._aligned = source, words, aligned
+        lang = source.find_lang()
+        self._symbols = load_words(words or (lang.words_path if lang else None))
+        entries = None if is_specifier(source.name) else partial(_keyed, source, True)
+        self._lookup = SharedLookup(source.name, codec.read_lattice, entries)
+
+    @property
+    def lmwt(self) -> float:
+        """The LM weight that its lattices' methods use when they are given no scale."""
+        return self._source.decoding.weighting.lm_weight
+
+    @property
+    def wip(self) -> float:
+        """The word insertion penalty that goes with `lmwt`."""
+        return self._source.decoding.weighting.penalty
+
+    @property
+    def frame_shift(self) -> float:
+        """The seconds that a frame lasts."""
+        from kaldi_py.recipe.timing import find_frame_shift
+
+        return find_frame_shift(self._source.system())
+
+    def _lattice(self, core: Core) -> Lattice:
+        return Lattice._wrap(core, self._symbols, self._aligned, source=self._source)
 
     def __iter__(self) -> Iterator[tuple[str, Lattice]]:
-        return self._read(unique=os.path.isdir(self._source))
-
-    def _read(self, unique: bool) -> Iterator[tuple[str, Lattice]]:
-        entries = named_lattices([self._source], codec.read_lattice)
-        symbols = self._symbols
-        return (
-            (key, Lattice._wrap(core, symbols))
-            for _, key, core in (once_each(entries) if unique else entries)
-        )
-
-    def _find(self, key: str) -> Lattice | None:
-        if is_specifier(self._source):
-            self._lookup = self._lookup or TableLookup(self._source, codec.read_lattice)
-            core = self._lookup.get(key)
-            return None if core is None else Lattice._wrap(core, self._symbols)
-        while key not in self._passed and (entry := next(self._unread, None)):
-            self._passed[entry[0]] = entry[1]
-        return self._passed.get(key)
+        entries = _keyed(self._source, unique=os.path.isdir(self._source.name))
+        return ((key, self._lattice(core)) for key, core in entries)
 
     def get(self, key: str) -> Lattice | None:
-        with self._lock:
-            try:
-                lattice = self._find(key)
-            except KaldiPyError as error:
-                self._failure = error
-                raise
-            # Reading stopped at the damage, so a key beyond it is not known to be absent.
-            if lattice is None and self._failure:
-                raise self._failure
-            return lattice
+        core = self._lookup.get(key)
+        return None if core is None else self._lattice(core)
 
     def __getitem__(self, key: str) -> Lattice:
         lattice = self.get(key)
@@ -77,19 +74,39 @@ class LatticeTable:
     def __contains__(self, key: str) -> bool:
         return self.get(key) is not None
 
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return LatticeTable, (self._source, self._words, self._aligned)
+
     def __repr__(self) -> str:
-        return f"<LatticeTable of {self._source}>"
+        return f"<LatticeTable of {self._source.name}>"
 
 
-def read_lattices(source: Path, words: Path | None = None) -> LatticeTable:
+def read_lattices(
+    source: Path,
+    words: Words | None = None,
+    *,
+    graph: Path | None = None,
+    lmwt: float | None = None,
+    wip: float | None = None,
+    params_from: Path | None = None,
+    model: Path | None = None,
+    aligned: bool | None = None,
+) -> LatticeTable:
     """The lattices of a decode directory, an archive file, or any Kaldi specifier.
 
-    `words` is words.txt or its directory. A string that is a specifier may run a command, as in
-    Kaldi; a `pathlib.Path` is always a file.
+    A string that is a specifier may run a command, as in Kaldi; a `pathlib.Path` is always a file.
+    A decode brings its own words, weights and model. `words` is a mapping between words and ids,
+    or like `graph` a words.txt or its directory. `aligned` says whether each arc is exactly one
+    word, which is otherwise found out with the model.
     """
-    if isinstance(source, os.PathLike) and is_specifier(os.fspath(source)):
-        source = os.path.abspath(source)
-    return LatticeTable(source, words)
+    name = os.fspath(source)
+    if isinstance(source, os.PathLike) and is_specifier(name):
+        name = os.path.abspath(name)
+    if words is not None and graph is not None:
+        raise KaldiPyError("give words= or graph=, not both")
+    graph = graph if words is None or isinstance(words, Mapping) else words
+    tuning = {"lmwt": lmwt, "wip": wip, "params_from": params_from}
+    return LatticeTable(LatticeSource(name, graph=graph, model=model, **tuning), words, aligned)
 
 
 def write_lattices(

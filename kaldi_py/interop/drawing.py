@@ -13,6 +13,8 @@ from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
 from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.search.best_path import best_path
+from kaldi_py.lattice.search.oracle import find_oracle
+from kaldi_py.lattice.search.word_match import match_words
 from kaldi_py.lattice.transform.prune import prune
 
 _MAX_WORDS, _MAX_ALTERNATIVES = 1000, 500
@@ -78,13 +80,13 @@ def _network_lines(
     slots = confusion_network(lattice, path, refine=False).posteriors().tolist()
     best = [0, *(entry for word in path for entry in (word, 0))]
     numbers = [number for number in range(len(slots)) if number // 2 in places]
-    rivals = [
+    others = [
         (-posterior, number, word)
         for number in numbers
         for word, posterior in slots[number]
         if word != best[number] and posterior >= _LEAST_POSTERIOR
     ]
-    shown = {(number, word) for _, number, word in sorted(rivals)[:limit]}
+    shown = {(number, word) for _, number, word in sorted(others)[:limit]}
     yield "node [shape=plain]"
     drawn = []
     for number in numbers:
@@ -106,19 +108,28 @@ def draw(
     alternatives: int = 30,
     first_word: int = 1,
     max_words: int = 50,
+    mbr_beam: float | None = None,
 ) -> Drawing:
     """The best path of a lattice whose costs are already scaled, and its likeliest alternatives.
 
     Posteriors are those of the whole lattice, whatever is left out. Sorts the input if need be.
+    With an `mbr_beam` it is pruned to that first, and the words of least risk are marked.
     """
     if not (0 <= alternatives <= _MAX_ALTERNATIVES and 1 <= max_words <= _MAX_WORDS):
         raise KaldiPyError(
             f"a picture has 1 to {_MAX_WORDS} words and 0 to {_MAX_ALTERNATIVES} alternatives"
         )
-    lattice = prune(weighted, 1e30)
+    lattice = prune(weighted, 1e30 if mbr_beam is None else mbr_beam)
     if lattice.start < 0:
         raise KaldiPyError("the lattice has no complete path")
     path = linear_parts(best_path(lattice))[0].tolist()
+    marked, chosen = "Best path", None
+    if mbr_beam is not None:
+        marked, path = "MBR words", confusion_network(lattice).words().tolist()
+        if not confusion and (nearest := find_oracle(lattice, path)):
+            marked = "Path nearest to the MBR words" if nearest.errors else marked
+            path = list(nearest.words)
+            chosen = match_words(lattice, path)[1]
     total = len(path)
     if not 1 <= first_word <= max(total, 1):
         raise KaldiPyError(f"there is no word {first_word}: the best path has {total}")
@@ -127,10 +138,10 @@ def draw(
     if confusion:
         lines = _network_lines(lattice, path, places, alternatives, spell)
     else:
-        lines = _lattice_lines(Excerpt(lattice, places), alternatives, spell)
+        lines = _lattice_lines(Excerpt(lattice, places, chosen), alternatives, spell)
     if first_word > 1 or last_word < total:
         title += f"; words {first_word} to {min(last_word, total)} of {total}"
-    legend = f"Best path in blue, with the likeliest alternatives among {lattice.num_arcs:,} arcs."
+    legend = f"{marked} in blue, with the likeliest alternatives among {lattice.num_arcs:,} arcs."
     caption = f'{_text(title)}<br align="left"/>{legend}<br align="left"/>'
     settings = [
         f"graph [rankdir=LR ranksep=0.15 nodesep=0.3 pad=0.15 {_FONT}]",

@@ -3,20 +3,11 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.costs import backward_costs, forward_costs
+from cython.cimports.kaldi_py.lattice.costs import arc_cost, backward_costs, forward_costs
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
+from cython.cimports.kaldi_py.lattice.search.paths import Paths
 from cython.cimports.libc.math import INFINITY, exp
 from cython.cimports.libcpp.vector import vector
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-
-@cython.cfunc
-@cython.exceptval(check=False)
-def _cost(arc: Arc) -> cython.double:
-    return cython.cast(cython.double, arc.graph) + arc.acoustic
 
 
 @cython.final
@@ -25,25 +16,33 @@ class Excerpt:
     """The lattice must be sorted, and all its arcs on complete paths: `prune` makes it so.
 
     Final weights count as arcs with word 0 to one more state, `end`. A state's place is the number
-    of words on the best way to it. Only arcs that leave a place in `places` are shown.
+    of words on the best way to it. Only arcs that leave a place in `places` are shown. The one path
+    of `chosen`, if given, is taken for the best.
     """
 
     end = cython.declare(cython.int, visibility="readonly")
-    places: Any
+    places: range
     arcs: vector[Arc]
     sources: vector[cython.int]
     posteriors: vector[cython.double]
     place: vector[cython.int]
+    chosen_in: vector[cython.int]
     best_in: vector[cython.int]
     best_out: vector[cython.int]
 
-    def __init__(self, lattice: Lattice, places: range) -> None:
+    def __init__(self, lattice: Lattice, places: range, chosen: Paths | None = None) -> None:
         self.end, self.places = lattice.num_states, places
+        on_path = set() if chosen is None else set(chosen.arcs)
+        self.chosen_in.assign(self.end + 1, -1)
         for state in range(self.end):
             for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+                if index in on_path:
+                    self.chosen_in[lattice.arcs[index].target] = self.arcs.size()
                 self.sources.push_back(state)
                 self.arcs.push_back(lattice.arcs[index])
             if lattice.is_final(state):
+                if chosen is not None and chosen.final_states[0] == state:
+                    self.chosen_in[self.end] = self.arcs.size()
                 self.sources.push_back(state)
                 self.arcs.push_back(lattice.finals[state])
                 self.arcs.back().target = self.end
@@ -58,7 +57,7 @@ class Excerpt:
         after.push_back(0)
         for index in range(self.arcs.size()):
             arc: Arc = self.arcs[index]
-            cost = before[self.sources[index]] + _cost(arc) + after[arc.target]
+            cost = before[self.sources[index]] + arc_cost(arc) + after[arc.target]
             self.posteriors.push_back(exp(after[lattice.start] - cost))
 
     @cython.cfunc
@@ -75,11 +74,14 @@ class Excerpt:
         for index in range(self.arcs.size()):
             source: cython.int = self.sources[index]
             arc: Arc = self.arcs[index]
-            if before[source] + _cost(arc) < before[arc.target]:
-                before[arc.target] = before[source] + _cost(arc)
+            is_best: cython.bint = before[source] + arc_cost(arc) < before[arc.target]
+            if self.chosen_in[arc.target] >= 0:
+                is_best = self.chosen_in[arc.target] == cython.cast(cython.int, index)
+            if is_best:
+                before[arc.target] = before[source] + arc_cost(arc)
                 self.best_in[arc.target] = index
                 self.place[arc.target] = self.place[source] + (arc.word != 0)
-            if self.best_out[source] < 0 and _cost(arc) + after[arc.target] <= after[source]:
+            if self.best_out[source] < 0 and arc_cost(arc) + after[arc.target] <= after[source]:
                 self.best_out[source] = index
 
     def describe(self, index: int) -> tuple[int, int, int, float]:

@@ -8,6 +8,7 @@ from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.lattice.align.aligner import check_model
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from cython.cimports.kaldi_py.lattice.search.best_path import best_path
+from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.kaldi_py.table.posterior import Posterior
 from cython.cimports.libcpp.vector import vector
@@ -86,3 +87,22 @@ class FrameArrays:
                 sums[frame, self.column_of[posterior.ids[index]]] += posterior.weights[index]
             first = posterior.ends[frame]
         return result
+
+
+def write_array(sink: Sink, array: NDArray[np.float32], binary: bool) -> None:
+    """A table value writer for Kaldi's float vectors and matrices."""
+    is_matrix: cython.bint = array.ndim == 2
+    if binary:
+        sink.write(b"\0BFM " if is_matrix else b"\0BFV ")
+        for size in array.shape:
+            sink.write(b"\4" + size.to_bytes(4, "little"))
+        sink.write(array.tobytes())
+        return
+    rows: cython.float[:, ::1] = np.atleast_2d(array)
+    sink.put_text(b" [")
+    for row in range(rows.shape[0]):
+        sink.put_text(b"\n  " if is_matrix else b" ")
+        for column in range(rows.shape[1]):
+            sink.put_float(rows[row, column], 7)
+            sink.put_char(ord(" "))
+    sink.put_text(b"]\n")

@@ -11,6 +11,7 @@ from kaldi_py.fst.format import read_whole_fst, write_fst
 from kaldi_py.interop.acceptors import from_fst, to_acceptor
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.transform.relabel import relabel
 from kaldi_py.native.sink import Sink
 from kaldi_py.table.inputs import open_bytes
 
@@ -40,6 +41,9 @@ def _our_symbols(table: Any) -> SymbolTable:
 
 def to_pywrapfst(lattice: Lattice, symbols: SymbolTable | None) -> Any:
     """A mutable tropical acceptor whose weights sum the two costs. Uses up the lattice."""
+    if symbols and (aliases := symbols.aliases()):
+        # OpenFst's tables give a spelling one id.
+        relabel(lattice, {word: word for word in symbols.numbers()} | aliases)
     sink = Sink()
     write_fst(sink, to_acceptor(lattice))
     fst = _bindings().Fst.read_from_string(sink.take())

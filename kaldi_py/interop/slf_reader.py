@@ -12,6 +12,7 @@ from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.interop.slf_fields import unquote
+from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.table.text import read_text
 
 TYPE_CHECKING = False
@@ -190,7 +191,8 @@ class _Builder:
         self.graph, self.lattice = graph, Lattice()
         scales = graph.header if apply_scales else _NUMBERS
         self.lm_scale, self.acoustic_scale = scales["lmscale"], scales["acscale"]
-        self.pronunciation_scale, self.penalty = scales["prscale"], scales["wdpenalty"]
+        self.pronunciation_scale = scales["prscale"]
+        self.penalty = _natural_penalty(scales)
         for node in graph.nodes:
             if frame_shift and not isnan(node.time):
                 self.frames_per_unit = graph.header["tscale"] / frame_shift
@@ -258,6 +260,21 @@ class _Builder:
         if not lattice.marked_sorted:
             top_sort(lattice)
         return lattice
+
+
+def _natural_penalty(header: dict[str, Any]) -> float:
+    """`wdpenalty` is a logarithm to the same base as the scores."""
+    return header["wdpenalty"] * (1 if header["base"] in (0, 1) else log(header["base"]))
+
+
+def header_weighting(header: dict[str, Any], scales_applied: bool) -> Weighting:
+    """The weighting that ranks paths as the header does."""
+    lm_scale, acoustic_scale = header["lmscale"], header["acscale"]
+    if scales_applied:
+        return Weighting(1)
+    if min(lm_scale, acoustic_scale) <= 0:
+        return Weighting()
+    return Weighting(lm_scale / acoustic_scale, 0 - _natural_penalty(header) / lm_scale)
 
 
 def _bad_times(cause: str) -> KaldiPyError:

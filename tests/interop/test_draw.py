@@ -60,7 +60,7 @@ def test_posteriors_and_the_best_path():
         ("4", "0.33", False),
         ("5", "0.27", False),
     ]
-    assert [edge[2:] for edge in edges(lattice_of("H").draw())][0] == ("1", "0.91", True)
+    assert edges(lattice_of("H").draw(acoustic_scale=1))[0][2:] == ("1", "0.91", True)
 
 
 def test_posteriors_are_of_the_whole_lattice():
@@ -70,7 +70,9 @@ def test_posteriors_are_of_the_whole_lattice():
         if listed := paths(entry("u", lines))["u"]:
             masses = [(words, math.exp(-graph - acoustic)) for words, _, graph, acoustic in listed]
             total = sum(mass for _, mass in masses)
-            for _, _, word, shown, _ in edges(lattice_of(lines).draw(alternatives=2)):
+            for _, _, word, shown, _ in edges(
+                lattice_of(lines).draw(alternatives=2, acoustic_scale=1)
+            ):
                 share = sum(mass for words, mass in masses if int(word) in words) / total
                 assert float(shown.replace("&lt;0.01", "0")) == pytest.approx(share, abs=0.0051)
 

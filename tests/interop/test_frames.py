@@ -1,7 +1,5 @@
 """Per-frame arrays, and the exchange of tables with kaldiio."""
 
-import sys
-
 import numpy as np
 import pytest
 from support import DECODE, needs_corpus
@@ -81,7 +79,7 @@ def test_posterior_matrices(kaldi, few, unit):
 
 
 @pytest.mark.parametrize("form", ["ark", "ark,t"])
-def test_kaldi_reads_what_kaldiio_saves(ours, kaldi, kaldiio, few, form):
+def test_kaldi_reads_what_is_saved(ours, kaldi, few, form):
     frames = "kaldi-py frames few.ark --model $DECODE/../final.mdl"
     ours.out(f"{frames} {form},scp:v.ark,v.scp")
     ours.out(f"{frames} --posteriors --unit phone {form},scp:m.ark,m.scp")
@@ -121,14 +119,17 @@ def test_lattices_without_frames_to_give(text, cause):
             method(Lattice.from_text(text), MODEL)
 
 
-def test_the_command_fails_whole(ours, kaldiio, tmp_path):
+def test_the_command_fails_whole(ours, tmp_path):
     script = "kaldi-py frames - out.ark --model $DECODE/../final.mdl"
     assert "no lattice with a complete path" in ours.error(script, entry("u", "no_path").encode())
     assert "--model" in ours.error("kaldi-py frames - out.ark")
     assert not (tmp_path / "out.ark").exists()
 
 
-def test_a_missing_extra_is_one_line(ours, tmp_path):
-    (tmp_path / "kaldiio.py").write_text("raise ImportError")
-    message = ours.error(f"{sys.executable} -m kaldi_py frames $DECODE out.ark")
-    assert message.count("\n") == 1 and message.endswith("pip install kaldiio\n")
+@pytest.mark.parametrize("tool, options", [("copy-vector", ""), ("copy-matrix", "--posteriors")])
+def test_both_forms_have_kaldis_bytes(ours, kaldi, few, tool, options):
+    frames = f"kaldi-py frames few.ark --model $DECODE/../final.mdl --unit phone {options}"
+    ours.out(f"{frames} binary.ark")
+    for form in ("ark", "ark,t"):
+        expected = kaldi(f"{tool} ark:binary.ark {form}:- | cksum")
+        assert ours.out(f"{frames} {form}:- | cksum") == expected

@@ -117,7 +117,7 @@ def test_determinization(fst, lattices):
         theirs = fst.determinize(parts[0].to_fst().union(parts[1].to_fst()).rmepsilon())
         assert fst.equivalent(language(ours.copy().rmepsilon()), language(theirs))
         for path in Lattice.from_fst(theirs).nbest(10):
-            ours_only = Lattice.from_fst(fst.compose(sentence(fst, path.words), ours))
+            ours_only = Lattice.from_fst(fst.compose(sentence(fst, path.ids), ours))
             (only,) = ours_only.nbest(2, distinct=False)
             assert only.cost == pytest.approx(path.cost, abs=0.02)
 

@@ -100,6 +100,13 @@ def test_header_scales_apply_on_request(read):
     assert (best.graph_cost, best.acoustic_cost) == (10 * 3 + 2 * 2, 155 / 2)
 
 
+def test_the_penalty_has_the_base_of_the_scores_and_the_header_weighs_paths(read):
+    text = "base=10 wdpenalty=-1 lmscale=2\nN=2 L=1\nI=0\nI=1\nJ=0 S=0 E=1 W=a a=-1\n"
+    applied = read(text, apply_scales=True).best_path()
+    assert (applied.graph_cost, applied.cost) == pytest.approx((2.303, 4.605), abs=1e-3)
+    assert read(text).best_path().cost == pytest.approx(applied.cost / 2)
+
+
 def test_a_first_node_keeps_its_word_and_its_time(read):
     lattice = read("N=2 L=1\nI=0 t=1.5 W=a\nI=1 t=3 W=b\nJ=0 S=0 E=1\n", frame_shift=0.03)
     assert [(w.word, w.end_frame) for w in lattice.word_confidences()] == [("a", 50), ("b", 100)]
@@ -206,7 +213,7 @@ def test_times_of_unaligned_lattices_are_refused(ours):
     _, lattice = next(iter(read_lattices(DECODE)))
     with pytest.raises(KaldiPyError, match="align_words"):
         lattice.to_slf(frame_shift=0.01)
-    script = "cp $DECODE/lat.2.gz .; kaldi-py to-slf lat.2.gz - --words $GRAPH/words.txt"
+    script = "cp $DECODE/lat.2.gz $GRAPH/words.txt .; kaldi-py to-slf lat.2.gz - --words words.txt"
     assert "--times none" in ours.error(script)
     assert "\tt=" not in ours.text(f"{script} --times none")
 
@@ -220,7 +227,7 @@ def test_keys_and_file_names(ours, tmp_path):
     result = ours.run("kaldi-py from-slf in ark --write-words words.txt")
     assert b"lmscale=10 wdpenalty=-2" in result.stderr
     ours.out("kaldi-py to-slf ark out --words words.txt --times keep")
-    written = sorted(path.name for path in (tmp_path / "out").iterdir())
+    written = sorted(path.name for path in (tmp_path / "out").glob("*.gz"))
     assert written == [f"{key}.lat.gz" for key in ("..%2Fup", "a", "b", "spk_1")]
     assert "twice" in ours.error("kaldi-py from-slf in in/a.lat twice --words words.txt")
     assert "exists" in ours.error("kaldi-py from-slf in/*.lat --words words.txt")

@@ -4,71 +4,55 @@ from __future__ import annotations
 
 import argparse
 import os
+from contextlib import contextmanager
 
 from kaldi_py import log
+from kaldi_py.api.source import LatticeSource
+from kaldi_py.cli.arguments.decode import decode_options
 from kaldi_py.cli.tool_support.lattice_io import THIN_ARCS
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lattice.io.codec import read_lattice
-from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
-from kaldi_py.recipe.lattice_files import named_lattices, once_each
-from kaldi_py.recipe.transitional import chosen_cell, graph_beside
-from kaldi_py.table.specifier import is_specifier
+from kaldi_py.recipe.lattice_files import once_each
+from kaldi_py.recipe.outputs import OutputKind, check_output, mark_output
+from kaldi_py.table.specifier import WriteSpecifier, is_specifier
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
     from typing import TypeVar
 
+    from kaldi_py.lang.symbols import SymbolTable
     from kaldi_py.lattice.lattice import Lattice
 
     Result = TypeVar("Result")
 
 LATTICES_HELP = "decode directory, archive or Kaldi specifier"
-_USUAL_LM_WEIGHT = 10
+# What `add_decode_options` leaves out for a command that weighs paths and chooses no words.
+NO_MBR = ("decode_mbr", "beam")
+LATTICE_ARCHIVE = OutputKind("an archive of lattices", rb"\S+ (\xd6\xfd\xb2\x7e|\n)")
+_SCRIPT = OutputKind("an scp", rb"\S+ .+:\d+\n")
 
 
-def add_lattices_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("lattices", nargs="+", help=LATTICES_HELP)
+def add_model_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--model", help="final.mdl (default: the decode's own)")
 
 
-def add_weight_options(parser: argparse.ArgumentParser) -> None:
-    add = parser.add_argument
-    add("--lmwt", type=float, help="LM weight (default: the one that scoring chose, or else 10)")
-    add("--wip", type=float, help="word insertion penalty (default: likewise, or else 0)")
+def lattice_source(name: str, arguments: argparse.Namespace) -> LatticeSource:
+    return LatticeSource(name, model=getattr(arguments, "model", None), **decode_options(arguments))
 
 
-def chosen_weights(lattices: str, arguments: argparse.Namespace) -> tuple[float, float]:
-    """The LM weight and the penalty."""
-    cell = chosen_cell(lattices) if os.path.isdir(lattices) else None
-    lm_weight, penalty = (cell.lm_weight, cell.penalty) if cell else (_USUAL_LM_WEIGHT, 0.0)
-    lm_weight = lm_weight if arguments.lmwt is None else arguments.lmwt
-    penalty = penalty if arguments.wip is None else arguments.wip
-    if not (1e-6 <= lm_weight < float("inf") and abs(penalty) < 1e30):
-        raise KaldiPyError("--lmwt must be a positive number, and --wip a finite one")
-    return lm_weight, penalty
+def symbols_or_hint(source: LatticeSource) -> SymbolTable | None:
+    """Without a table, a line says why there will be word ids, and how to get words."""
+    try:
+        lang = source.lang()
+    except KaldiPyError as reason:
+        log.write(f"warning: word ids are shown: {reason}\n")
+        return None
+    return lang.symbols()
 
 
-def add_words_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--words", help="words.txt (default: that of the graph beside the decode)")
-
-
-def chosen_words(lattices: str, arguments: argparse.Namespace) -> str | None:
-    """The path of words.txt, if it is given or can be found."""
-    if arguments.words:
-        return arguments.words
-    graph = graph_beside(lattices) if os.path.isdir(lattices) else None
-    return graph and f"{graph}/words.txt"
-
-
-def weigh(lattice: Lattice, lm_weight: float, penalty: float) -> Lattice:
-    """In place, as scoring does."""
-    scale(lattice, 1, inverse_scale(lm_weight))
-    add_penalty(lattice, penalty)
-    return lattice
-
-
-def map_named(
-    lattices: str, work: Callable[[str, Lattice], Result | None]
+def map_lattices(
+    source: LatticeSource, work: Callable[[str, Lattice], Result | None]
 ) -> Iterator[tuple[str, Result]]:
     """Each key with its result, in order. None stands for a lattice with no complete path."""
     from kaldi_py.native.parallel import ordered_map
@@ -81,7 +65,7 @@ def map_named(
             raise error.within(path, key) from None
 
     any_done = False
-    entries = once_each(named_lattices([lattices], read_lattice))
+    entries = once_each(source.entries(read_lattice))
     for key, result in ordered_map(
         located_work, entries, is_quick=lambda e: e[2].num_arcs < THIN_ARCS
     ):
@@ -91,7 +75,7 @@ def map_named(
             any_done = True
             yield key, result
     if not any_done:
-        raise KaldiPyError(f"{lattices} has no lattice with a complete path")
+        raise KaldiPyError(f"{source.name} has no lattice with a complete path")
 
 
 def output_specifier(name: str) -> str:
@@ -101,3 +85,18 @@ def output_specifier(name: str) -> str:
     if os.path.isfile(name):
         raise KaldiPyError(f"the output {name} exists; to replace it, write ark:{name}")
     return f"ark:{name}"
+
+
+@contextmanager
+def guarded_table(name: str, kind: OutputKind) -> Iterator[str]:
+    """The wspecifier for an archive or specifier, whose files replace only our own of a kind."""
+    wspecifier = name if is_specifier(name) else f"ark:{name}"
+    specifier = WriteSpecifier(wspecifier)
+    # With no archive, the scp is an input that lists where each entry goes.
+    targets = {specifier.archive: kind, specifier.script: _SCRIPT} if specifier.archive else {}
+    files = {path: kind for path, kind in targets.items() if path and path[0] != "|"}
+    for path in files:
+        check_output(path, files[path])
+    yield wspecifier
+    for path in filter(os.path.isfile, files):
+        mark_output(path)

@@ -1,21 +1,23 @@
 """Write per-frame confidences or posterior matrices, as Kaldi vectors or matrices.
 
-A frame's confidence is the posterior of the pdf that the best path has there. They are saved
-through kaldiio, which is the [kaldiio] extra.
+A frame's confidence is the posterior of the pdf that the best path has there.
 """
 
 from __future__ import annotations
 
 import argparse
-import os
 
 from kaldi_py import log
 from kaldi_py.cli.arguments import lattices as given
-from kaldi_py.cli.command import UsageError
+from kaldi_py.cli.arguments.decode import add_decode_options
 from kaldi_py.lang.transitions import read_transition_model
+from kaldi_py.recipe.outputs import OutputKind
+from kaldi_py.table.writer import TableWriter
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py frames exp/tri1/decode_test ark,scp:weights.ark,weights.scp"
+
+_ARRAYS = OutputKind("an archive of vectors or matrices", rb"\S+ (\0BF[VM] | \[)")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,28 +26,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("output", metavar="OUT", help="archive or Kaldi specifier")
     add("--posteriors", action="store_true", help="write matrices with a column for each unit")
     add("--unit", choices=("pdf", "phone", "transition-id"), default="pdf", help="default pdf")
-    add("--model", help="final.mdl (default: the one beside the decode)")
-    given.add_weight_options(parser)
+    given.add_model_option(parser)
+    add_decode_options(parser, without=given.NO_MBR)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from kaldi_py.interop.array_tables import array_writer
-    from kaldi_py.interop.frame_arrays import FrameArrays
+    from kaldi_py.interop.frame_arrays import FrameArrays, write_array
 
-    model = arguments.model or os.path.normpath(f"{arguments.lattices}/../final.mdl")
-    if not arguments.model and not (os.path.isdir(arguments.lattices) and os.path.isfile(model)):
-        raise UsageError("no final.mdl lies beside the lattices; name it with --model")
-    arrays = FrameArrays(read_transition_model(model), arguments.unit)
+    source = given.lattice_source(arguments.lattices, arguments)
+    arrays = FrameArrays(read_transition_model(source.model()), arguments.unit)
     compute = arrays.posteriors if arguments.posteriors else arrays.confidences
-    lm_weight, penalty = given.chosen_weights(arguments.lattices, arguments)
-
-    results = given.map_named(
-        arguments.lattices, lambda _, lattice: compute(given.weigh(lattice, lm_weight, penalty))
-    )
+    weighting = source.decoding.weighting
+    results = given.map_lattices(source, lambda _, lattice: compute(weighting.apply(lattice)))
     done = 0
-    with array_writer(given.output_specifier(arguments.output)) as writer:
+    with (
+        given.guarded_table(arguments.output, _ARRAYS) as wspecifier,
+        TableWriter(wspecifier, write_array) as writer,
+    ):
         for key, array in results:
             writer.write(key, array)
             done += 1
-    log.write(f"Wrote {done} utterances, at LM weight {lm_weight:g} and penalty {penalty:g}.\n")
+    log.write(f"Wrote {done} utterances, at {weighting}.\n")
     return 0

@@ -12,20 +12,20 @@ import re
 from collections.abc import Iterator
 
 from kaldi_py import log
-from kaldi_py.cli.arguments.lattices import output_specifier
+from kaldi_py.cli.arguments.lattices import LATTICE_ARCHIVE, guarded_table
 from kaldi_py.cli.command import UsageError
 from kaldi_py.cli.tool_support.lattice_io import lattice_writer
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.slf_reader import read_slf
 from kaldi_py.interop.slf_words import WordIds
-from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.recipe.lang_dir import LangDir
 from kaldi_py.recipe.lattice_files import once_each
 from kaldi_py.table.inputs import open_file, open_input
 from kaldi_py.table.outputs import write_file
 
 GROUP = "Working with decodes"
-EXAMPLE = "kaldi-py from-slf slf/ lat.1.gz --words data/lang/words.txt"
+EXAMPLE = "kaldi-py from-slf slf/ lat.1.gz --graph data/lang"
 
 _SUFFIX = r"\.(lat|slf|htk)(\.gz)?$"
 _PLAIN_SCALES = {"lmscale": 1, "acscale": 1, "prscale": 1, "wdpenalty": 0}
@@ -36,9 +36,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("inputs", nargs="+", metavar="SLF", help="file, directory of *.lat and *.slf (.gz), or -")
     add("output", metavar="OUT", help="archive or Kaldi specifier")
     table = parser.add_mutually_exclusive_group(required=True)
-    table.add_argument("--words", help="the words.txt whose ids to use")
+    table.add_argument("--graph", "--words", help="the words.txt whose ids to use, or its folder")
     table.add_argument("--write-words", metavar="FILE", help="or number the words, into a new file")
-    add("--map-oov", metavar="WORD", help="stands for the words that --words lacks")
+    add("--map-oov", metavar="WORD", help="stands for the words that --graph lacks")
     add("--frame-shift", type=float, default=0.01, help="seconds; 0 drops times (default 0.01)")
     add("--apply-scales", action="store_true", help="apply the header's scales and penalty")
 
@@ -75,13 +75,16 @@ def _entries(
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.write_words and arguments.map_oov:
-        raise UsageError("--map-oov is for use with --words")
+        raise UsageError("--map-oov is for use with --graph")
     if arguments.write_words and os.path.isfile(arguments.write_words):
-        raise KaldiPyError(f"{arguments.write_words} exists; remove it, or use it with --words")
-    words = WordIds(read_symbols(arguments.words) if arguments.words else None, arguments.map_oov)
+        raise KaldiPyError(f"{arguments.write_words} exists; remove it, or use it with --graph")
+    words = WordIds(arguments.graph and LangDir(arguments.graph).symbols(), arguments.map_oov)
     done = 0
     unapplied: set[str] = set()
-    with lattice_writer(output_specifier(arguments.output)) as writer:
+    with (
+        guarded_table(arguments.output, LATTICE_ARCHIVE) as wspecifier,
+        lattice_writer(wspecifier) as writer,
+    ):
         for _, key, lattice in once_each(_entries(arguments, words, unapplied)):
             writer.write(key, lattice)
             done += 1

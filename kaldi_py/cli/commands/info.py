@@ -8,25 +8,27 @@ from __future__ import annotations
 
 import argparse
 
-from kaldi_py.cli.arguments.lattices import add_lattices_argument
+from kaldi_py.cli.arguments import lattices as given
+from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.lang.symbols import read_symbols
 from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.search.health import Health, examine
-from kaldi_py.recipe.lattice_files import duplicate_error, named_lattices
-from kaldi_py.table.outputs import print_text
+from kaldi_py.recipe.lattice_files import duplicate_error
+from kaldi_py.recipe.outputs import OutputKind, write_output
 
 GROUP = "Working with decodes"
-EXAMPLE = "kaldi-py info exp/tri1/decode_dev --words exp/tri1/graph/words.txt"
+EXAMPLE = "kaldi-py info exp/tri1/decode_dev"
 
 _OUTLIER_FACTOR = 10
 _MOST_OUTLIERS = 5
 _MOST_FAULTS = 20
+_DESCRIPTION = OutputKind("a description of lattices", rb"Utterances: .*\nFaults: ", signed=True)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_lattices_argument(parser)
-    parser.add_argument("--words", help="words.txt, to check that it has every word")
+    parser.add_argument("lattices", nargs="+", help=given.LATTICES_HELP)
+    add_output_option(parser)
+    add_decode_options(parser, without=("lmwt", "wip", "params_from", *given.NO_MBR))
 
 
 def _size_table(sound: dict[str, Health]) -> list[str]:
@@ -62,16 +64,17 @@ def _description(sound: dict[str, Health]) -> list[str]:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    words = read_symbols(arguments.words) if arguments.words else None
     sound: dict[str, Health] = {}
     file_of_key: dict[str, str] = {}
     faults = []
-    for path, key, lattice in named_lattices(arguments.lattices, read_lattice):
+    sources = [given.lattice_source(name, arguments) for name in arguments.lattices]
+    entries = ((s.find_lang(), *entry) for s in sources for entry in s.entries(read_lattice))
+    for lang, path, key, lattice in entries:
         if key in file_of_key:
             faults.append(duplicate_error(key, path, file_of_key[key]))
             continue
         file_of_key[key] = path
-        health = examine(lattice, words)
+        health = examine(lattice, lang and lang.symbols())
         if health.fault:
             faults.append(KaldiPyError(health.fault).within(path, key))
         else:
@@ -82,5 +85,5 @@ def run(arguments: argparse.Namespace) -> int:
     lines += ["", f"Faults: {len(faults) or 'none'}"]
     lines += [f"  {fault}" for fault in faults[:_MOST_FAULTS]]
     lines += [f"  and {len(faults) - _MOST_FAULTS:,} more"] * (len(faults) > _MOST_FAULTS)
-    print_text("\n".join(lines) + "\n")
+    write_output(arguments.output, "\n".join(lines) + "\n", _DESCRIPTION)
     return 1 if faults else 0

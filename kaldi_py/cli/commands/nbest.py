@@ -7,31 +7,32 @@ Its posterior sums all the paths with those words, as a share of the whole latti
 from __future__ import annotations
 
 import argparse
+from collections.abc import Iterator
 
-from kaldi_py.cli.arguments.lattices import (
-    add_lattices_argument,
-    add_weight_options,
-    chosen_weights,
-)
+from kaldi_py.api.nbest_lists import best_hypotheses
+from kaldi_py.api.source import LatticeSource
+from kaldi_py.cli.arguments import lattices as given
+from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.lang.symbols import SymbolTable, read_symbols
+from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lattice.io.codec import read_lattice_without_ids
-from kaldi_py.lattice.search.nbest_posteriors import Hypothesis, hypotheses
-from kaldi_py.lattice.weights import inverse_scale
-from kaldi_py.recipe.lattice_files import named_lattices
-from kaldi_py.table.outputs import Output
+from kaldi_py.lattice.search.nbest_posteriors import Hypothesis
+from kaldi_py.recipe.outputs import GuardedOutput, OutputKind
 
 GROUP = "Working with decodes"
-EXAMPLE = "kaldi-py nbest exp/tri1/decode_dev --words exp/tri1/graph/words.txt --n 5"
+EXAMPLE = "kaldi-py nbest exp/tri1/decode_dev -n 5"
+
+_HEADING = "# rank, posterior, graph cost, acoustic cost, words; "
+_LISTS = OutputKind("an n-best list", _HEADING.encode(), signed=True)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add_lattices_argument(parser)
-    add("--words", help="words.txt; without it, word ids are shown")
+    add("lattices", nargs="+", help=given.LATTICES_HELP)
     add("-n", "--n", type=int, default=10, help="most sequences for an utterance (default 10)")
-    add_weight_options(parser)
     add("--utterance", action="append", metavar="KEY", help="list only this one; may be repeated")
+    add_output_option(parser)
+    add_decode_options(parser, without=given.NO_MBR)
 
 
 def _listing(key: str, found: list[Hypothesis], words: SymbolTable | None) -> str:
@@ -44,26 +45,33 @@ def _listing(key: str, found: list[Hypothesis], words: SymbolTable | None) -> st
     return "\n".join(["", key, *(lines or ["   (no complete path)"]), ""])
 
 
-def run(arguments: argparse.Namespace) -> int:
-    if not 1 <= arguments.n < 2**31:
-        raise KaldiPyError(f"--n must be a positive 32-bit integer, not {arguments.n}")
-    lm_weight, penalty = chosen_weights(arguments.lattices[0], arguments)
-    words = read_symbols(arguments.words) if arguments.words else None
-    wanted, listed = set(arguments.utterance or ()), set()
-    with Output("-") as output:
-        output.write("# rank, posterior, graph cost, acoustic cost, words; ")
-        output.write(f"LM weight {lm_weight:g}, penalty {penalty:g}\n")
-        for path, key, lattice in named_lattices(arguments.lattices, read_lattice_without_ids):
-            if wanted and key not in wanted:
-                continue
+def _listings(source: LatticeSource, n: int, wanted: set[str]) -> Iterator[tuple[str, str]]:
+    weighting, words = source.decoding.weighting, given.symbols_or_hint(source)
+    scales = weighting.acoustic_scale, weighting.penalty
+    for path, key, lattice in source.entries(read_lattice_without_ids):
+        if not wanted or key in wanted:
             try:
-                found = hypotheses(lattice, arguments.n, inverse_scale(lm_weight), 1, penalty)
-                output.write(_listing(key, found, words))
+                yield key, _listing(key, best_hypotheses(lattice, n, *scales), words)
             except KaldiPyError as error:
                 raise error.within(path, key) from None
-            listed.add(key)
-    if missing := sorted(wanted - listed):
-        raise KaldiPyError(f"there is no lattice for {printable(missing[0])}")
-    if not listed:
-        raise KaldiPyError(f"{' '.join(arguments.lattices)}: there are no lattices")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.n < 1:
+        raise KaldiPyError(f"--n must be a positive integer, not {arguments.n}")
+    sources = [given.lattice_source(name, arguments) for name in arguments.lattices]
+    wanted, listed, stated = set(arguments.utterance or ()), set(), None
+    with GuardedOutput(arguments.output, _LISTS) as output:
+        for source in sources:
+            if (weighting := source.decoding.weighting) != stated:
+                output.write("\n" * bool(stated) + _HEADING)
+                output.write(f"LM weight {weighting.lm_weight:g}, penalty {weighting.penalty:g}\n")
+                stated = weighting
+            for key, listing in _listings(source, arguments.n, wanted):
+                output.write(listing)
+                listed.add(key)
+        if missing := sorted(wanted - listed):
+            raise KaldiPyError(f"there is no lattice for {printable(missing[0])}")
+        if not listed:
+            raise KaldiPyError(f"{' '.join(arguments.lattices)}: there are no lattices")
     return 0
