@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
     from kaldi_py.transcription.calibrate import calibrate as calibrate
     from kaldi_py.transcription.rover import rover as rover
+    from kaldi_py.transcription.selection.select import select as select
     from kaldi_py.transcription.transcribe import transcribe as transcribe
 
 # Each name is imported on first use, since every tool's start-up passes through here.
@@ -26,6 +27,7 @@ _MODULE_OF = {
     "read_lattices": "api.tables",
     "rover": "transcription.rover",
     "score": "api.scores",
+    "select": "transcription.selection.select",
     "transcribe": "transcription.transcribe",
     "wer": "api.error_rates",
     "write_lattices": "api.tables",

@@ -18,6 +18,7 @@ from cython.cimports.kaldi_py.transcription.utterance import (
     milliseconds,
     ten_thousandths,
 )
+from cython.cimports.kaldi_py.transcription.voting import Reach, Vote
 from cython.cimports.libc.math import fabs
 from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.algorithm import is_sorted, stable_sort
@@ -28,18 +29,6 @@ from kaldi_py.errors import KaldiPyError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-
-# `next` links the votes of one slot, in the order of the systems.
-Vote = cython.struct(
-    start=cython.double,
-    end=cython.double,
-    confidence=cython.float,
-    spelling=cython.int,
-    word=cython.int,
-    next=cython.int,
-)
-# The slots that a word may enter, and where its moves are noted.
-Reach = cython.struct(first=cython.int, end=cython.int, moves=cython.size_t)
 
 _REACH_SECONDS = cython.declare(cython.double, 2.0)
 # To these comes the overlap of the two words, from -1 to 1.
