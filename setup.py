@@ -1,6 +1,7 @@
 """Compiles every module that imports `cython`. All other settings are in pyproject.toml."""
 
 import os
+import platform
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -16,6 +17,9 @@ FLAGS.append("-fno-tree-slp-vectorize")
 SANITIZE = ["-fsanitize=address"] if os.environ.get("KALDI_PY_SANITIZE") else []
 if SANITIZE:
     FLAGS += [*SANITIZE, "-D_GLIBCXX_ASSERTIONS", "-D_GLIBCXX_SANITIZE_VECTOR", "-O1", "-g1"]
+# See native/simd.pxd. Only glibc's loader can choose among a function's builds.
+CAN_CLONE = platform.machine() == "x86_64" and platform.libc_ver()[0] == "glibc"
+WIDE_LOOP = '__attribute__((target_clones("avx2", "default"))) void' if CAN_CLONE else "void"
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,
@@ -31,11 +35,12 @@ extensions = [
         ".".join(path.with_suffix("").parts),
         [str(path)],
         language="c++",
+        define_macros=[("KALDI_PY_WIDE_LOOP", WIDE_LOOP)] if "wide_loop" in source else [],
         extra_compile_args=FLAGS,
         extra_link_args=SANITIZE,
     )
     for path in sorted(Path("kaldi_py").rglob("*.py"))
-    if "import cython" in path.read_text(encoding="utf-8").splitlines()
+    if "import cython" in (source := path.read_text(encoding="utf-8")).splitlines()
 ]
 
 if __name__ == "__main__":

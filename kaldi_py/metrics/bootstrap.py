@@ -7,9 +7,10 @@ The recurrence is linear, so each thread can jump straight to its part of the on
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.native.simd import wide_loop
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.libc.math import sqrt
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcpy, memmove, memset
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.metrics.counts import kaldi_decimal
@@ -18,6 +19,8 @@ from kaldi_py.native.parallel import ordered_map, usable_cores
 REPLICATIONS = 10000
 _DRAWS_PER_THREAD = 4_000_000
 _DISCARDED = 310
+# By how much float32 rounding can leave a pick past the last utterance, with room to spare.
+_OVERSHOOT = 2048
 
 
 @cython.cfunc
@@ -54,53 +57,59 @@ def _jump(window: cython.p_uint, distance: cython.longlong) -> cython.void:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(check=False)
-def _draw_block(stream: cython.p_uint, picks: cython.p_uint, size: cython.uint) -> cython.void:
-    """Make 1536 picks below `size`. `stream` starts with the last 31 values, before and after."""
-    first, second, third = stream[28], stream[29], stream[30]
-    for i in range(0, 1536, 3):
-        first += stream[i]
-        second += stream[i + 1]
-        third += stream[i + 2]
-        stream[i + 31], stream[i + 32], stream[i + 33] = first, second, third
-    # Division by multiplication, exact for 31-bit numbers (Granlund and Montgomery, 1994).
-    shift: cython.int = 31
-    while cython.cast(cython.ulonglong, 1) << (shift - 31) < size:
-        shift += 1
-    factor: cython.uint = ((cython.cast(cython.ulonglong, 1) << shift) + size - 1) // size
-    for i in range(1536):
-        value: cython.uint = stream[i + 31] >> 1
-        quotient: cython.uint = cython.cast(cython.ulonglong, value) * factor >> shift
-        picks[i] = value - quotient * size
-    memcpy(stream, stream + 1536, 31 * 4)
+def _add_draws(
+    streams: cython.p_uint,
+    draws: cython.int,
+    size: cython.int,
+    values: cython.p_ulonglong,
+    totals: cython.p_ulonglong,
+) -> wide_loop:
+    """Draw up to 256 times from each of 8 interleaved streams, and add the picked values up.
+
+    `streams` starts with the last 31 numbers of each, before and after.
+    """
+    picks = cython.declare(cython.int[2048])
+    # The quotient is never too large, so a pick is the remainder plus a few times `size`.
+    inverse: cython.float = (1 - 1.0 / (1 << 22)) / size
+    for i in range(8 * draws):
+        streams[i + 248] = streams[i] + streams[i + 224]
+    for i in range(8 * draws):
+        number: cython.int = streams[i + 248] >> 1
+        picks[i] = number - cython.cast(cython.int, number * inverse) * size
+    for lane in range(8):
+        total: cython.ulonglong = 0
+        for i in range(draws):
+            total += values[picks[8 * i + lane]]
+        totals[lane] += total
+    memmove(streams, streams + 8 * draws, 248 * 4)
 
 
 def _resample_part(
     first: IntVector, second: IntVector, start: cython.longlong, count: cython.int
 ) -> list[tuple[int, int]]:
-    size: cython.Py_ssize_t = first.values.size()
-    packed, totals = vector[cython.ulonglong](), vector[cython.ulonglong]()
-    for index in range(size):
-        high: cython.ulonglong = first.values[index]
-        packed.push_back(high << 32 | second.values.at(index))
-    totals.resize(count)
-    stream, picks = cython.declare(cython.uint[1567]), cython.declare(cython.uint[1536])
-    _jump(stream, _DISCARDED + start * size)
+    """Replications `start` onwards, in 8 runs side by side. Both sums share one 64-bit total."""
+    size: cython.int = first.values.size()
+    if not size:
+        return [(0, 0)] * count
+    values = vector[cython.ulonglong]()
+    for index in range(size + _OVERSHOOT):
+        high: cython.ulonglong = first.values[index % size]
+        values.push_back(high << 32 | second.values.at(index % size))
+    run: cython.int = (count + 7) // 8
+    totals = vector[cython.ulonglong]()
+    totals.resize(8 * run)
+    window, streams = cython.declare(cython.uint[31]), cython.declare(cython.uint[2296])
+    for lane in range(8):
+        _jump(window, _DISCARDED + (start + lane * run) * size)
+        for i in range(31):
+            streams[8 * i + lane] = window[i]
     with cython.nogil:
-        used: cython.Py_ssize_t = 1536
-        for replication in range(count):
-            total: cython.ulonglong = 0
-            wanted = size
-            while wanted:
-                if used == 1536:
-                    _draw_block(stream, picks, size)
-                    used = 0
-                taken = min(wanted, 1536 - used)
-                for index in range(used, used + taken):
-                    total += packed[picks[index]]
-                used += taken
-                wanted -= taken
-            totals[replication] = total
-    return [(total >> 32, total & 0xFFFFFFFF) for total in totals]
+        for replication in range(run):
+            for done in range(0, size, 256):
+                draws = min(size - done, 256)
+                _add_draws(streams, draws, size, values.data(), totals.data() + 8 * replication)
+    ordered = [totals[8 * (place % run) + place // run] for place in range(count)]
+    return [(total >> 32, total & 0xFFFFFFFF) for total in ordered]
 
 
 def resampled_sums(

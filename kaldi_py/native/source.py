@@ -9,6 +9,7 @@ import cython
 from cython.cimports.cpython.buffer import PyBUF_WRITE
 from cython.cimports.cpython.memoryview import PyMemoryView_FromMemory
 from cython.cimports.kaldi_py.native.numbers import is_space
+from cython.cimports.kaldi_py.native.simd import wide_loop
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memchr, memcmp, memmove, memset
 
@@ -22,6 +23,26 @@ MAX_ENTRY_BYTES = cython.declare(cython.Py_ssize_t, 2_000_000_000)
 MAX_KEY_BYTES = cython.declare(cython.Py_ssize_t, 65536)
 # Zeros kept after the data, so that a parser may load a whole word at the last byte.
 PADDING = cython.declare(cython.Py_ssize_t, 16)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _increment(values: cython.p_int) -> wide_loop:
+    for index in range(16):
+        values[index] += 1
+
+
+@cython.ccall
+def reset_vector_unit() -> None:
+    """Call this after ISA-L has worked in a thread.
+
+    Its routines leave the upper halves of the vector registers in use, which makes all later SSE
+    code of the thread up to four times slower. Any compiled AVX loop ends by clearing them.
+    """
+    values = cython.declare(cython.int[16])
+    memset(values, 0, 16 * 4)
+    _increment(values)
 
 
 @cython.final

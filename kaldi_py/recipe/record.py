@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import os
 
+from isal.isal_zlib import crc32
+
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.native.source import reset_vector_unit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,11 +23,15 @@ _BLOCK = 1 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
+def _crc32(content: bytes, start: int = 0) -> int:
+    checksum = crc32(content, start)
+    reset_vector_unit()
+    return checksum
+
+
 def fingerprint_of(content: bytes) -> str:
     """The fingerprint that a file with this content would have, unless it is gzip."""
-    from isal.isal_zlib import crc32
-
-    return f"{len(content)}:{crc32(content):08x}"
+    return f"{len(content)}:{_crc32(content):08x}"
 
 
 def fingerprint(path: str) -> str | None:
@@ -32,8 +39,6 @@ def fingerprint(path: str) -> str | None:
 
     A gzip file ends in its content's checksum and size, so the rest need not be read.
     """
-    from isal.isal_zlib import crc32
-
     if not os.path.isfile(path):
         return None
     with open(path, "rb", buffering=0) as file:
@@ -42,7 +47,7 @@ def fingerprint(path: str) -> str | None:
             return f"{size}:{os.pread(file.fileno(), 8, size - 8).hex()}"
         checksum = 0
         while block := file.read(_BLOCK):
-            checksum = crc32(block, checksum)
+            checksum = _crc32(block, checksum)
     return f"{size}:{checksum:08x}"
 
 

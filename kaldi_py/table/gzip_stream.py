@@ -5,6 +5,7 @@ from __future__ import annotations
 from isal import igzip_lib
 
 from kaldi_py.errors import StreamError
+from kaldi_py.native.source import reset_vector_unit
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +33,7 @@ def inflate(path: str) -> Iterator[bytes]:
                     piece = member.decompress(packed, _INFLATED_CHUNK)
                 except igzip_lib.IsalError as error:  # type: ignore[misc]
                     raise StreamError(f"{path}: not gzip, or damaged ({error})") from None
+                reset_vector_unit()
                 packed = b""
                 if piece:
                     yield piece

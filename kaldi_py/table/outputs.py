@@ -9,6 +9,7 @@ import stat
 
 from kaldi_py.errors import StreamError
 from kaldi_py.native.sink import Sink
+from kaldi_py.native.source import reset_vector_unit
 from kaldi_py.table.inputs import files_read, idle_actions, split_offset
 from kaldi_py.table.specifier import is_specifier
 
@@ -99,6 +100,7 @@ class Output:
     def _send_content(self, data: memoryview) -> None:
         self._flushed += len(data)
         self._send(self._deflater.compress(data) if self._deflater else data)
+        reset_vector_unit()
 
     def tell(self) -> int:
         return self._flushed + self.sink.size

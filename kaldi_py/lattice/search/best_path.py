@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
+from cython.cimports.kaldi_py.native.simd import wide_loop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.algorithm import reverse
 from cython.cimports.libcpp.vector import vector
@@ -24,6 +25,27 @@ def _cost(arc: Arc, scale: cython.float, penalty: cython.float) -> cython.double
     graph: cython.float = arc.graph + penalty
     acoustic: cython.float = arc.acoustic * scale
     return cython.cast(cython.double, graph) + acoustic
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _relax_arcs(search: PathSearch, lattice: Lattice) -> wide_loop:
+    """Lower the costs along every arc in topological order, and list each state's arcs in."""
+    cells: cython.Py_ssize_t = search.num_cells
+    scales = search.scales.data()
+    for state in range(lattice.start, lattice.num_states):
+        here = search.costs.data() + state * cells
+        for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+            arc: Arc = lattice.arcs[index]
+            search.source[index], search.next_in[index] = state, search.first_in[arc.target]
+            search.first_in[arc.target] = index
+            there = search.costs.data() + arc.target * cells
+            penalties = search.penalties.data() if arc.word else search.zeros.data()
+            # Keeping no back-pointers leaves a loop that the compiler vectorises.
+            for cell in range(cells):
+                cost = here[cell] + _cost(arc, scales[cell], penalties[cell])
+                there[cell] = cost if cost < there[cell] else there[cell]
 
 
 @cython.cclass
@@ -63,21 +85,10 @@ class PathSearch:
             return 0
         for cell in range(cells):
             self.costs[lattice.start * cells + cell] = 0
-        scales = self.scales.data()
         for state in range(lattice.start, lattice.num_states):
-            here = self.costs.data() + state * cells
             if lattice.is_final(state):
                 self.final_states.push_back(state)
-            for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
-                arc: Arc = lattice.arcs[index]
-                self.source[index], self.next_in[index] = state, self.first_in[arc.target]
-                self.first_in[arc.target] = index
-                there = self.costs.data() + arc.target * cells
-                penalties = self.penalties.data() if arc.word else self.zeros.data()
-                # Keeping no back-pointers leaves a loop that the compiler vectorises.
-                for cell in range(cells):
-                    cost = here[cell] + _cost(arc, scales[cell], penalties[cell])
-                    there[cell] = cost if cost < there[cell] else there[cell]
+        _relax_arcs(self, lattice)
         return 0
 
     @cython.cfunc
