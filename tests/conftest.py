@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
-from support import KALDI_BIN, RECORDED, Shell, digest, mask_properties
+from support import CORPUS, KALDI_BIN, RECORDED, Shell, digest, mask_properties
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -91,12 +91,15 @@ def kaldi(recorded, tmp_path):
 def same_as_kaldi(ours, recorded, tmp_path):
     """Asserts that a script prints the same bytes on both sets of tools. Records only a digest."""
 
+    def comparable(output):
+        return mask_properties(output.replace(bytes(CORPUS), b"$CORPUS") if CORPUS else output)
+
     def check(script):
-        mine = mask_properties(ours.out(script))
+        mine = comparable(ours.out(script))
         assert mine, "the script printed nothing, so there is nothing to compare"
 
         def theirs():
-            output = mask_properties(Shell(tmp_path, [KALDI_BIN]).out(script))
+            output = comparable(Shell(tmp_path, [KALDI_BIN]).out(script))
             for line, other in zip(mine.split(b"\n"), output.split(b"\n"), strict=False):
                 assert line == other
             return digest(output)

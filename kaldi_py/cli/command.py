@@ -69,4 +69,7 @@ def run_command(name: str, module: ModuleType, arguments: list[str]) -> int:
     module.add_arguments(parser)
     if hasattr(module, "expand_arguments"):
         arguments = module.expand_arguments(arguments)
-    return module.run(parser.parse_args(_attach_negatives(list(map(_respell, arguments)))))
+    words = _attach_negatives(list(map(_respell, arguments)))
+    parsed, left_over = parser.parse_known_args(words)
+    # Options between the items of a list need a second, slower way of parsing.
+    return module.run(parser.parse_intermixed_args(words) if left_over else parsed)

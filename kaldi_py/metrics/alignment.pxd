@@ -24,4 +24,6 @@ cdef class Alignment:
     cdef vector[Pairing] pairings
     cdef vector[char] steps
 
+    cdef int add_steps(self, vector[char]* steps, Pairing* pairing) except -1 nogil
+    cdef bint borrow(self, Alignment like, Pairing* pairing) except -1 nogil
     cdef int word_pairs(self, int index, vector[WordPair]* pairs) except -1 nogil

@@ -7,6 +7,7 @@ from cython.cimports.kaldi_py.metrics.alignment import Pairing, WordPair
 from cython.cimports.kaldi_py.metrics.edit_distance import Aligner
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.kaldi_py.text.transcripts import Transcripts
+from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, printable
@@ -49,7 +50,8 @@ class Alignment:
 
     For a missing hypothesis, `mode` is as in compute-wer. `gaps_first` splits the errors as
     compute-wer does, and otherwise as align-text does; the total is the same. `steps` takes
-    the place of aligning: the letters of each reference utterance.
+    the place of aligning: the letters of each reference utterance. `like` is an alignment that
+    was made in the same way, and lends its steps wherever its hypothesis has the same words.
     """
 
     if TYPE_CHECKING:
@@ -63,6 +65,7 @@ class Alignment:
         mode: str = "present",
         gaps_first: cython.bint = True,
         steps: list[bytes] | None = None,
+        like: Alignment | None = None,
     ) -> None:
         check_mode(mode)
         if reference.vocabulary is not hypothesis.vocabulary:
@@ -74,7 +77,6 @@ class Alignment:
         total: Pairing = Pairing(0, 0, 0, 0, 0, 0, 0)
         missing: cython.int = 0
         wrong: cython.int = 0
-        errors: cython.int
         with cython.nogil:
             self.pairings.reserve(reference.utterances.size())
             for index in range(cython.cast(cython.int, reference.utterances.size())):
@@ -82,27 +84,20 @@ class Alignment:
                 missing += other < 0
                 if other < 0 and not keep_missing:
                     continue
-                if given.empty():
-                    errors = aligner.align(
-                        reference.words_of(index),
-                        reference.utterances[index].num_words,
-                        hypothesis.words_of(other) if other >= 0 else reference.words_of(index),
-                        hypothesis.utterances[other].num_words if other >= 0 else 0,
-                    )
-                else:
-                    aligner.steps.swap(given[index])
-                    errors = 0
-                    for letter in aligner.steps:
-                        errors += letter != ord("C")
                 pairing: Pairing = Pairing(index, other, self.steps.size(), 0, 0, 0, 0)
-                pairing.num_steps = aligner.steps.size()
-                self.steps.insert(self.steps.end(), aligner.steps.begin(), aligner.steps.end())
-                for step in range(pairing.num_steps if errors else 0):
-                    pairing.deletions += aligner.steps[step] == ord("D")
-                    pairing.insertions += aligner.steps[step] == ord("I")
-                pairing.substitutions = errors - pairing.deletions - pairing.insertions
+                if like is None or not self.borrow(like, cython.address(pairing)):
+                    if given.empty():
+                        aligner.align(
+                            reference.words_of(index),
+                            reference.utterances[index].num_words,
+                            hypothesis.words_of(other) if other >= 0 else reference.words_of(index),
+                            hypothesis.utterances[other].num_words if other >= 0 else 0,
+                        )
+                    else:
+                        aligner.steps.swap(given[index])
+                    self.add_steps(cython.address(aligner.steps), cython.address(pairing))
                 self.pairings.push_back(pairing)
-                wrong += errors > 0
+                wrong += pairing.substitutions + pairing.deletions + pairing.insertions > 0
                 total.substitutions += pairing.substitutions
                 total.deletions += pairing.deletions
                 total.insertions += pairing.insertions
@@ -116,6 +111,44 @@ class Alignment:
             wrong,
             missing,
         )
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def add_steps(
+        self, steps: cython.pointer[vector[cython.char]], pairing: cython.pointer[Pairing]
+    ) -> cython.int:
+        """Append an utterance's steps, and count them in its pairing."""
+        self.steps.insert(self.steps.end(), steps.begin(), steps.end())
+        pairing.num_steps = steps.size()
+        for step in steps[0]:
+            if step != ord("C"):
+                pairing.substitutions += step == ord("S")
+                pairing.deletions += step == ord("D")
+                pairing.insertions += step == ord("I")
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def borrow(self, like: Alignment, pairing: cython.pointer[Pairing]) -> cython.bint:
+        """Take the next utterance's steps and counts from `like`, if they hold here too."""
+        if self.pairings.size() >= like.pairings.size() or like.reference is not self.reference:
+            return False
+        known: Pairing = like.pairings[self.pairings.size()]
+        if known.reference != pairing.reference or min(known.hypothesis, pairing.hypothesis) < 0:
+            return False
+        size = self.hypothesis.utterances[pairing.hypothesis].num_words
+        words = self.hypothesis.words_of(pairing.hypothesis)
+        if size != known.num_steps - known.deletions or (
+            size and memcmp(words, like.hypothesis.words_of(known.hypothesis), 4 * size)
+        ):
+            return False
+        steps = like.steps.data() + known.first_step
+        self.steps.insert(self.steps.end(), steps, steps + known.num_steps)
+        known.hypothesis, known.first_step = pairing.hypothesis, pairing.first_step
+        pairing[0] = known
+        return True
 
     @cython.cfunc
     @cython.nogil

@@ -155,6 +155,7 @@ class Publication:
             files.claim(files.drafts)
             for name, path in files.drafts.items():
                 files.step.files[name] = files.step.files[name] or fingerprint(path)
+            files.step.files = dict(sorted(files.step.files.items()))  # Threads wrote them.
             for name in (aside.keys() | files.removed) - files.drafts.keys():
                 files.step.files.pop(name, None)
         wanted = {name for step in steps.values() for name in step.files}

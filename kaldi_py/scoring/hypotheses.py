@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.cpython.bytes import PyBytes_FromStringAndSize
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.io.codec import read_into
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
@@ -11,6 +12,8 @@ from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.kaldi_py.scoring.decoders import CellDecoder
 from cython.cimports.kaldi_py.scoring.hypotheses import Entry, Line
 from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.libc.string import memcpy
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 
@@ -144,9 +147,20 @@ def cell_text(
     shares: list[Hypotheses], owners: IntVector, entries: IntVector, cell: cython.int
 ) -> bytes:
     """A cell's hypotheses in Kaldi's `text` format. Line n is `entries[n]` of `owners[n]`."""
-    sink: Sink = Sink()
+    texts = cython.declare(vector[cython.p_char])
+    lines = cython.declare(vector[cython.pointer[Line]])
+    share: Hypotheses
+    for share in shares:
+        texts.push_back(share.text.data)
+        lines.push_back(share.lines.at(cell).data())
+    size: cython.Py_ssize_t = 0
     for place in range(owners.values.size()):
-        share: Hypotheses = shares[owners.values[place]]
-        line: Line = share.lines.at(cell).at(entries.values[place])
-        sink.append(share.text.data + line.start, line.length)
-    return sink.take()
+        size += lines[owners.values[place]][entries.values[place]].length
+    text: bytes = PyBytes_FromStringAndSize(cython.NULL, size)
+    out: cython.p_char = text
+    with cython.nogil:
+        for place in range(owners.values.size()):
+            line: Line = lines[owners.values[place]][entries.values[place]]
+            memcpy(out, texts[owners.values[place]] + line.start, line.length)
+            out += line.length
+    return text

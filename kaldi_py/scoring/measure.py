@@ -56,6 +56,7 @@ class Measure:
         self.grid: dict[Cell, ErrorCounts] = {}
         self._latest = self._best_hypotheses = reference
         self._best_rate = float("inf")
+        self._alignment: Alignment | None = None
         path = f"{decode}/{reference_name(name)}"
         self._echo = echo_line(
             ["compute-wer", "--text", "--mode=present", f"ark:{path}", "ark,p:-"]
@@ -67,7 +68,8 @@ class Measure:
         return self._latest
 
     def add(self, cell: Cell, hypotheses: Transcripts) -> None:
-        counts = Alignment(self.reference, hypotheses).counts
+        self._alignment = Alignment(self.reference, hypotheses, like=self._alignment)
+        counts = self._alignment.counts
         if not counts.words:
             raise KaldiPyError(f"{self.reference.name}: the decoded utterances have no words")
         self.grid[cell] = counts

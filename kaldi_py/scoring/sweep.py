@@ -88,22 +88,21 @@ class Sweep:
     def _word_texts(self, cells: list[Cell]) -> Iterable[bytes]:
         total = len(self.measures["wer"].reference)
         with Progress("Scoring", total, self._settings.progress) as progress:
-            texts = self._source(cells, progress)
-        if self._settings.stage > 0 or not self._filters.hypothesis_program:
-            return texts
-        return ordered_map(self._filters.hypotheses, texts)
+            return self._source(cells, progress)
+
+    def _finish_text(self, entry: tuple[Cell, bytes]) -> tuple[Cell, bytes, bytes]:
+        """What other threads can do for a cell: filter its words, store them, and tokenize them."""
+        cell, text = entry
+        if self._settings.stage <= 0:
+            text = self._filters.hypotheses(text)
+            self._write(hypothesis_name(cell), text)
+        return cell, text, self._filters.characters(text) if self._tokenizes else b""
 
     def _score(self, wanted: dict[str, list[Cell]]) -> None:
         """Add cells to each measure's grid, in one pass over the lattices."""
         cells = list(dict.fromkeys(cell for group in wanted.values() for cell in group))
-        texts = ordered_map(
-            lambda text: (text, self._filters.characters(text) if self._tokenizes else b""),
-            self._word_texts(cells),
-            0 if self._tokenizes else 1,
-        )
-        for cell, (text, tokenized) in zip(cells, texts, strict=True):
-            if self._settings.stage <= 0:
-                self._write(hypothesis_name(cell), text)
+        texts = zip(cells, self._word_texts(cells), strict=True)
+        for cell, text, tokenized in ordered_map(self._finish_text, texts):
             words = self.measures["wer"].parse(text)
             if cell in wanted.get("wer", ()):
                 self.measures["wer"].add(cell, words)
