@@ -41,15 +41,19 @@ ARGUMENTS = {
     "lattice-depth-per-frame": IN_OUT,
     "lattice-determinize": f"{SCALE} {IN_OUT}",
     "lattice-determinize-pruned": f"{SCALE} --beam=6 {IN_OUT}",
+    "lattice-equivalent": "--num-paths=2 ark:@.ark ark:@.ark",
     "lattice-interp": f"ark:@.ark {IN_OUT}",
     "lattice-limit-depth": f"{SCALE} --max-arcs-per-frame=50 {IN_OUT}",
     "lattice-lmrescore": f"--lm-scale=-1 ark:@.ark G.fst {NOWHERE}",
     "lattice-lmrescore-const-arpa": f"ark:@.ark {NEW_LM} {NOWHERE}",
     "lattice-lmrescore-pruned": f"{SCALE} --add-const-arpa {OLD_LM} {NEW_LM} {IN_OUT}",
     "lattice-mbr-decode": f"{SCALE} {IN_OUT}",
+    "lattice-minimize": IN_OUT,
     "lattice-oracle": f"ark:@.ark ark:@.ref {NOWHERE}",
+    "lattice-project": IN_OUT,
     "lattice-prune": f"{SCALE} --beam=4 {IN_OUT}",
     "lattice-push": IN_OUT,
+    "lattice-reverse": IN_OUT,
     "lattice-rmali": IN_OUT,
     "lattice-scale": f"{SCALE} {IN_OUT}",
     "lattice-to-ctm-conf": f"{SCALE} ark:@.ark /dev/null",
@@ -62,6 +66,7 @@ ARGUMENTS = {
     "nbest-to-ctm": "ark:@.aligned /dev/null",
     "nbest-to-lattice": f"ark:@.nbest {NOWHERE}",
     "nbest-to-linear": "ark:@.nbest" + f" {NOWHERE}" * 4,
+    "nbest-to-prons": f"{MODEL} ark:@.aligned /dev/null",
 }
 INPUTS = f"""gunzip -c {KJV}/exp/tri2/decode_test/lat.*.gz > all.ark
 $KALDI_SOURCE/egs/wsj/s5/utils/sym2int.pl --map-oov 1 -f 2- {KJV}/lang/words.txt \\

@@ -58,7 +58,11 @@ def overview() -> str:
 def suggestion(name: str) -> str:
     import difflib
 
-    known = names("commands") + names("tools")
+    from kaldi_py.cli.tool_support.not_provided import is_other_kaldi_tool
+
+    known, name = names("commands") + names("tools"), name.replace("_", "-")
+    if is_other_kaldi_tool(name, bool(difflib.get_close_matches(name, known, cutoff=0.89))):
+        return "this Kaldi tool is not provided, so use Kaldi's own (kaldi-py --help lists ours)"
     close = [f"lattice-{name}"] if f"lattice-{name}" in known else []
-    close = close or difflib.get_close_matches(name.replace("_", "-"), known, n=1)
+    close = close or difflib.get_close_matches(name, known, n=1)
     return f"did you mean '{close[0]}'?" if close else "see kaldi-py --help"

@@ -7,9 +7,11 @@ from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.ctm import write_ctm_line
 from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.libcpp.vector import vector
 
 
 @cython.cfunc
+@cython.exceptval(check=False)
 def _is_reordered(
     model: TransitionModel, ids: cython.p_const_int, count: cython.int
 ) -> cython.bint:
@@ -22,19 +24,32 @@ def _is_reordered(
     return count > 0 and transitions[ids[count - 1]].is_loop and not transitions[ids[0]].is_loop
 
 
-def phone_lengths(model: TransitionModel, alignment: IntVector) -> IntVector:
-    """Each phone followed by its number of frames."""
-    ids = alignment.values.data()
-    count: cython.int = alignment.values.size()
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def split_phones(
+    model: TransitionModel,
+    ids: cython.p_const_int,
+    count: cython.int,
+    phones: cython.pointer[vector[cython.int]],
+    lengths: cython.pointer[vector[cython.int]],
+) -> cython.int:
+    """Append each phone of an alignment and its number of frames, to one list or to two."""
     model.check_ids(ids, count)
     reorder = _is_reordered(model, ids, count)
-    pairs: IntVector = IntVector.__new__(IntVector)
     frame: cython.int = 0
     while frame < count:
         length = min(model.phone_length(ids + frame, count - frame, reorder), count - frame)
-        pairs.values.push_back(model.transitions[ids[frame]].phone)
-        pairs.values.push_back(length)
+        phones.push_back(model.transitions[ids[frame]].phone)
+        lengths.push_back(length)
         frame += length
+    return 0
+
+
+def phone_lengths(model: TransitionModel, alignment: IntVector) -> IntVector:
+    """Return each phone followed by its number of frames."""
+    pairs: IntVector = IntVector.__new__(IntVector)
+    both = cython.address(pairs.values)
+    split_phones(model, alignment.values.data(), alignment.values.size(), both, both)
     return pairs
 
 

@@ -35,6 +35,7 @@ PIPELINES = ALIGNERS | {
     + given(LEXICON_TOOL, "", "ark:-")
     + " | lattice-1best ark:- ark:- | nbest-to-ctm --frame-shift=0.03 --print-silence ark:- -",
     "fine_ctm": BEST + "nbest-to-ctm --frame-shift=0.0007 --precision=11 ark:- -",
+    "prons": BEST + given(WORDS_TOOL, "", "ark:-") + " | nbest-to-prons {model} ark:- -",
     "ali": ALIGNMENTS + "{model} ark:- ark,t:-",
     "ali_frames": ALIGNMENTS + "--per-frame {model} ark:- ark:-",
     "ali_lengths": ALIGNMENTS + "--write-lengths {model} ark:- ark:-",

@@ -13,6 +13,7 @@ lattice-align-words-lexicon {{|--output-if-empty}} {_LEXICON} final.mdl ark:FILE
 lattice-align-phones --remove-epsilon={FLAG} --replace-output-symbols={FLAG} final.mdl \
     ark:FILE {OUT}
 lattice-to-phone-lattice final.mdl ark:FILE {OUT}
+nbest-to-prons --print-lengths-per-phone={FLAG} final.mdl ark:FILE -
 lattice-arc-post --print-alignment={FLAG} {{final.mdl|}} ark:FILE -
 """
 _LATTICES = f"""{_ALIGNING}
@@ -29,6 +30,10 @@ lattice-depth-per-frame ark:FILE {OUT} {OUT}
 lattice-determinize --prune={FLAG} --minimize={FLAG} ark:FILE {OUT}
 lattice-determinize-pruned --minimize={FLAG} {_COMPACT} --max-states={{-1|3}} ark:FILE {OUT}
 lattice-push ark:FILE {OUT}
+lattice-minimize --push-strings={FLAG} --push-weights={FLAG} ark:FILE {OUT}
+lattice-project --project-output={FLAG} ark:FILE {OUT}
+lattice-reverse ark:FILE {OUT}
+lattice-equivalent ark:FILE {_OTHER}
 lattice-rmali ark:FILE {OUT}
 lattice-mbr-decode {_SCALES} ark:FILE {OUT} {OUT} {OUT} {OUT}
 lattice-to-ctm-conf --decode-mbr={FLAG} ark:FILE {{|ark:words.int}} -
@@ -59,6 +64,7 @@ lattice-to-ctm-conf --decode-mbr={FLAG} ark:compact.ark ark:FILE -
 linear-to-nbest ark:FILE {{ark:FILE|ark:words.ark}} ark:costs.ark ark:costs.txt {OUT}
 """
 _MODELS = _ALIGNING.replace("FILE", "compact.ark").replace("{final.mdl|}", "final.mdl")
+_MODELS += "nbest-to-prons final.mdl ark:linear.ark -\n"
 _MODELS += f"ali-to-phones final.mdl ark:ali.ark {OUT}"
 _FSTS = f"""
 lattice-lmrescore ark:compact.ark FILE {OUT}
