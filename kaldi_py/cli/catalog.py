@@ -22,6 +22,7 @@ GROUPS = [
     "Kaldi tools: times and confidences",
     "Kaldi tools: language models",
 ]
+SCTK_PROGRAMS = ("csrfilt.sh", "hubscr.pl", "sclite")
 
 
 def names(kind: str) -> list[str]:
@@ -51,6 +52,7 @@ def overview() -> str:
     return (
         "usage: kaldi-py COMMAND [options] ...\n"
         f"{sections}\n"
+        f"Stand-ins for NIST's SCTK: {', '.join(SCTK_PROGRAMS)}\n\n"
         "`kaldi-py COMMAND --help` gives the options and an example.\n"
     )
 

@@ -88,6 +88,15 @@ def _run_command(name: str, arguments: list[str]) -> int:
     return _guarded(action, lambda message: log.write(f"kaldi-py {name}: error: {message}\n"), 1)
 
 
+def _run_sctk(name: str, arguments: list[str]) -> int:
+    def action() -> int:
+        from kaldi_py.cli.sctk.stand_in import run_stand_in
+
+        return run_stand_in(name, arguments)
+
+    return _guarded(action, lambda message: log.write(f"{name}: error: {message}\n"), 1)
+
+
 def _print_overview() -> int:
     sys.stdout.write(catalog.overview())
     sys.stdout.flush()
@@ -107,6 +116,8 @@ def _dispatch(arguments: list[str], short_form: bool) -> int:
             return _run_tool(tool, arguments[1:], tool, short_form)
     if name in catalog.names("commands"):
         return _run_command(name, arguments[1:])
+    if name in catalog.SCTK_PROGRAMS:
+        return _run_sctk(name, arguments[1:])
     log.write(f"kaldi-py: error: unknown command '{name}'; {catalog.suggestion(name)}\n")
     return 1
 
@@ -151,7 +162,8 @@ def main() -> NoReturn:
         on_path = os.path.dirname(sys.argv[0]).rstrip("/") in [f.rstrip("/") for f in folders]
         shown = called_as if on_path else sys.argv[0]
         _exit_after(lambda: _run_tool(called_as, sys.argv[1:], shown, short_form=False))
-    _exit_after(lambda: _dispatch(sys.argv[1:], short_form=False))
+    arguments = [called_as, *sys.argv[1:]] if called_as in catalog.SCTK_PROGRAMS else sys.argv[1:]
+    _exit_after(lambda: _dispatch(arguments, short_form=False))
 
 
 def lattice_main() -> NoReturn:

@@ -133,7 +133,8 @@ def respelled(items: Iterable[Item], spell: Callable[[bytes], list[bytes]]) -> l
             result += spell(item)
         elif isinstance(item, TimedWord):
             parts = spell(item.text)
-            start, share = item.start, item.duration / max(len(parts), 1)
+            start, share = item.start, (item.end - item.start) / max(len(parts), 1)
+            share = item.duration if len(parts) == 1 else share
             for part in parts:
                 result.append(TimedWord(part, start, share, item.confidence))
                 start += share

@@ -1,29 +1,39 @@
 """Make the tools callable by their Kaldi names.
 
 Each name becomes a symbolic link to kaldi-py. A file that is not such a link is never replaced.
-The stand-in for fstproject is left out where OpenFst's own already serves the recipes.
+The stand-in for fstproject is left out where OpenFst's own already serves the recipes, and
+those for SCTK's sclite, hubscr.pl and csrfilt.sh where there is a real SCTK.
 """
 
 from __future__ import annotations
 
 import argparse
+import glob
 import os
 import shutil
 import sys
 import sysconfig
 
 from kaldi_py.cli import catalog
+from kaldi_py.cli.sctk.stand_in import find_real
 from kaldi_py.cli.tool_support import openfst
-from kaldi_py.errors import KaldiPyError
+from kaldi_py.errors import KaldiPyError, some_keys
 
 GROUP = "Set-up"
 EXAMPLE = "kaldi-py link ~/kaldi-py-bin && export PATH=~/kaldi-py-bin:$PATH"
 
 _PROGRAM = "kaldi-py"
+_SCTK_FOLDER = "tools/sctk/bin"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("directory", nargs="?", help="where to put them (default: beside kaldi-py)")
+    parser.add_argument(
+        "--kaldi-root", metavar="DIR", help="make this unbuilt Kaldi ready to score"
+    )
+    parser.add_argument(
+        "--sctk", action="store_true", help="stand in for SCTK even if there is one"
+    )
 
 
 def _program() -> str:
@@ -47,29 +57,84 @@ def _needs_fstproject(directory: str) -> bool:
     return not (found and openfst.suits_recipes(found))
 
 
-def run(arguments: argparse.Namespace) -> int:
-    program = _program()
-    directory = arguments.directory or os.path.dirname(program)
-    os.makedirs(directory, exist_ok=True)
-    names = catalog.names("tools")
-    if not _needs_fstproject(directory):
-        names.remove("fstproject")
-    taken = []
-    for name in names:
-        path = os.path.join(directory, name)
-        if _is_ours(path):
-            if os.readlink(path) == program:
-                continue
-            os.unlink(path)
+def _make_entry(path: str, program: str) -> None:
+    if not (os.path.islink(path) and os.readlink(path) == program):
         if os.path.lexists(path):
-            taken.append(name)
-        else:
-            os.symlink(program, path)
+            os.unlink(path)
+        os.symlink(program, path)
+
+
+def _link(paths: list[str], program: str) -> list[str]:
+    """Make each entry, and return the names of those whose place holds something else."""
+    taken = [path for path in paths if os.path.lexists(path) and not _is_ours(path)]
+    for path in paths:
+        if path not in taken:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            _make_entry(path, program)
+    return list(map(os.path.basename, taken))
+
+
+def _tools(fstproject_directory: str) -> list[str]:
+    names = catalog.names("tools")
+    return [n for n in names if n != "fstproject" or _needs_fstproject(fstproject_directory)]
+
+
+def _other_sctk(directory: str) -> str | None:
+    """The folder of a real SCTK that stand-ins in `directory` might hide."""
+    if _is_ours(os.path.join(directory, "sclite")):
+        return None
+    folders = [directory, *os.environ.get("PATH", "").split(os.pathsep)]
+    if root := os.environ.get("KALDI_ROOT"):
+        folders.append(f"{root}/{_SCTK_FOLDER}")
+    found = find_real("sclite", folders)
+    return found and os.path.dirname(found)
+
+
+def _link_directory(directory: str, program: str, sctk: bool) -> None:
+    real = None if sctk else _other_sctk(directory)
+    names = [*_tools(directory), *(() if real else catalog.SCTK_PROGRAMS)]
+    taken = _link([os.path.join(directory, name) for name in names], program)
     print(f"{len(names) - len(taken)} tools are linked in {directory}")
+    if real:
+        print(f"The SCTK in {real} is left to score; --sctk links our stand-ins for it too")
     if taken:
         sys.stdout.flush()
         raise KaldiPyError(
             f"{directory} has other files named {', '.join(taken)}; they were left alone. "
             "Link into a directory of its own and put that first on the PATH"
         )
+
+
+def _link_clone(root: str, program: str) -> None:
+    """Each tool goes where building Kaldi would put it, so that a later build replaces it."""
+    if not (os.path.isdir(f"{root}/src") and os.path.isdir(f"{root}/tools")):
+        raise KaldiPyError(f"{root} has no src/ and tools/, so it is not a clone of Kaldi")
+    sources = glob.glob(f"{glob.escape(root)}/src/*bin/*.cc")
+    homes = {os.path.basename(path)[:-3]: os.path.dirname(path) for path in sources}
+    homes["fstproject"] = f"{root}/src/fstbin"
+    names = _tools(homes["fstproject"])
+    if os.path.exists(f"{root}/tools/openfst/bin/fstproject"):
+        names = [name for name in names if name != "fstproject"]
+    taken = _link([f"{homes.get(name, f'{root}/src/bin')}/{name}" for name in names], program)
+    print(f"{len(names) - len(taken)} tools are linked in {root}/src")
+    if taken:
+        print(f"{len(taken)} that are there already were left alone: {some_keys(taken)}")
+    sctk = f"{root}/{_SCTK_FOLDER}"
+    if find_real("sclite", [sctk]):
+        print(f"The SCTK in {sctk} was left alone")
+        return
+    taken = _link([f"{sctk}/{name}" for name in catalog.SCTK_PROGRAMS], program)
+    print(f"{len(catalog.SCTK_PROGRAMS) - len(taken)} stand-ins for SCTK are linked in {sctk}")
+    if taken:
+        print(f"Other files were left alone there: {', '.join(taken)}")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    program = _program()
+    if arguments.kaldi_root is None:
+        _link_directory(arguments.directory or os.path.dirname(program), program, arguments.sctk)
+    elif arguments.directory or arguments.sctk:
+        raise KaldiPyError("--kaldi-root goes without a directory and without --sctk")
+    else:
+        _link_clone(arguments.kaldi_root, program)
     return 0

@@ -15,12 +15,12 @@ def find_fstproject() -> str | None:
     """The first on the PATH that does not lead back to us."""
     for folder in os.environ.get("PATH", "").split(os.pathsep):
         path = os.path.join(folder or ".", "fstproject")
-        if os.path.isfile(path) and os.access(path, os.X_OK) and not _is_ours(path):
+        if os.path.isfile(path) and os.access(path, os.X_OK) and not is_ours(path):
             return path
     return None
 
 
-def _is_ours(path: str) -> bool:
+def is_ours(path: str) -> bool:
     with open(path, "rb") as file:
         start = file.read(4096)
     return start.startswith(b"#!") and (b"kaldi_py" in start or b"kaldi-py" in start)

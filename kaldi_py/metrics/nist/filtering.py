@@ -30,7 +30,7 @@ class TextFilter:
         split_hyphens: bool = True,
     ) -> None:
         self._matcher = RuleMatcher(glm.rules_for(format, side), glm.case_sensitive)
-        self._format = format
+        self.format = format
         self._respell = respell
         self._split_hyphens = split_hyphens
         self._words: dict[bytes, bytes | list[list[bytes]]] = {}
@@ -55,9 +55,10 @@ class TextFilter:
         lines = text.split(b"\n")
         for index, line in enumerate(lines):
             if line.startswith((b";;", b"**")) or not line.strip():
+                lines[index] = b"" if self.format == "txt" else line
                 continue
             try:
-                head, words, tail = _around_words(line.split(), self._format)
+                head, words, tail = _around_words(line.split(), self.format)
                 lines[index] = b" ".join((head + self.rewrite(words) + tail).split())
             except KaldiPyError as error:
                 raise error.within(f"{name}: line {index + 1}") from None

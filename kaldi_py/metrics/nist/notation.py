@@ -29,6 +29,10 @@ CAPITALS = {
 _LATIN_1_UPPER, _LATIN_1_LOWER = bytes(range(192, 224)), bytes(range(224, 256))
 
 
+def latin_1_capitals(text: bytes) -> bytes:
+    return text.upper().translate(bytes.maketrans(_LATIN_1_LOWER, _LATIN_1_UPPER))
+
+
 def split_tags(word: bytes) -> list[bytes]:
     """Split `text;tag;tag`. A backslash protects a semicolon, and a final `*` is no letter."""
     if b";" in word or b"\\" in word:

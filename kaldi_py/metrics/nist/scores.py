@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from math import log
 
-from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.nist.pairing import single_precision
 from kaldi_py.metrics.sclite import ScliteAligner
 from kaldi_py.text.segments import TimedWord
@@ -104,9 +105,9 @@ class Scores:
     """
 
     def __init__(
-        self, title: bytes, reference_name: bytes, hypothesis_name: bytes, notation: Notation
+        self, title: str, reference_name: str, hypothesis_name: str, notation: Notation
     ) -> None:
-        self.title = title
+        self.title = os.fsencode(title)
         self.reference_name, self.hypothesis_name = reference_name, hypothesis_name
         self.notation = notation
         self.labels: list[SubsetLabel] = []
@@ -122,9 +123,7 @@ class Scores:
             cut = self.notation.units_of
             steps = self._aligner.align(cut(segment.words), cut(hypothesis))
         except KaldiPyError as error:
-            raise error.within(
-                f"{printable(self.reference_name, 999)}: line {segment.line}"
-            ) from None
+            raise error.within(f"{self.reference_name}: line {segment.line}") from None
         members = self.speakers.setdefault(segment.speaker, [])
         key = b"%b-%03d" % (segment.speaker, len(members)) if self.is_timed else segment.key
         tally = tally_of(steps, self.has_confidences)

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+import cython
+from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.libc.math import fabs, nearbyint, signbit
+
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.text.segments import NO_WORD, Alternatives, Segment, TimedWord, parse_number
 
@@ -110,22 +114,53 @@ def ctm_lines(
     track: bytes, items: Iterable[Item], time_digits: int = 3, confidence_digits: int = 2
 ) -> bytes:
     """Write the words in the order given. `track` is the recording, a space and the channel."""
-    plain = b"%%b %%.%df %%.%df %%b" % (time_digits, time_digits)
-    plain, confident = plain + b"\n", plain + b" %%.%df\n" % confidence_digits
-    lines = []
+    sink: Sink = Sink()
     for item in items:
-        if isinstance(item, TimedWord):
-            fields = track, item.start, item.duration, item.text
-            known = item.confidence is not None
-            lines.append(confident % (*fields, item.confidence) if known else plain % fields)
+        if type(item) is TimedWord:
+            sink.write(track)
+            sink.put_char(ord(" "))
+            put_rounded(sink, item.start, time_digits)
+            sink.put_char(ord(" "))
+            put_rounded(sink, item.duration, time_digits)
+            sink.put_char(ord(" "))
+            sink.write(item.text)
+            if item.confidence is not None:
+                sink.put_char(ord(" "))
+                put_rounded(sink, item.confidence, confidence_digits)
+            sink.put_char(ord("\n"))
         elif isinstance(item, Alternatives):
             for index, branch in enumerate(item.branches):
-                lines.append(b"%b * * %b\n" % (track, OR if index else BEGIN))
-                lines.append(ctm_lines(track, branch, time_digits, confidence_digits))
-            lines.append(b"%b * * %b\n" % (track, END))
+                sink.write(b"%b * * %b\n" % (track, OR if index else BEGIN))
+                sink.write(ctm_lines(track, branch, time_digits, confidence_digits))
+            sink.write(b"%b * * %b\n" % (track, END))
         elif item != NO_WORD:
-            raise ValueError(f"a CTM needs times, and '{printable(item)}' has none")
-    return b"".join(lines)
+            raise ValueError(f"a CTM needs times, and {item!r} has none")
+    return sink.take()
+
+
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def put_rounded(sink: Sink, value: cython.double, decimals: cython.int) -> cython.int:
+    """Write C's `%.*f` of a float64."""
+    unit: cython.longlong = 1
+    for _ in range(min(decimals, 9)):
+        unit *= 10
+    scaled: cython.double = value * unit
+    # The product may have been rounded onto a half, but never across one.
+    if (
+        signbit(value)
+        or not (value < 1e6 and 0 < decimals < 10)
+        or fabs(scaled - nearbyint(scaled)) == 0.5
+    ):
+        sink.write(b"%.*f" % (decimals, value))
+        return 0
+    digits = cython.cast(cython.longlong, nearbyint(scaled))
+    sink.put_int(digits // unit)
+    # Adding the unit keeps the fraction's leading zeros; the point then replaces its 1.
+    point = sink.size
+    sink.put_int(unit + digits % unit)
+    sink.data[point] = ord(".")
+    return 0
 
 
 def looks_like_ctm(line: bytes) -> bool:

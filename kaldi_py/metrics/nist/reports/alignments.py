@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 
 from kaldi_py.metrics.nist.pairing import single_precision
@@ -13,6 +14,10 @@ if TYPE_CHECKING:
 
 LINE_WIDTH = 1000
 _HEADING = b"\n\n\t\tDUMP OF SYSTEM ALIGNMENT STRUCTURE\n\nSystem name:   %b\n"
+
+
+def _file_names(scores: Scores) -> tuple[bytes, bytes]:
+    return os.fsencode(scores.reference_name), os.fsencode(scores.hypothesis_name)
 
 
 def _speaker_list(scores: Scores) -> bytes:
@@ -58,7 +63,7 @@ def full_alignments(scores: Scores, width: int = LINE_WIDTH) -> bytes:
     """Write `.prf`, which goes in the order of scoring."""
     parts = [
         b"NIST_TEXT_ALIGNMENT\nVERSION 0.1\n" + _HEADING % scores.title,
-        b"Ref file:      %b\nHyp file:      %b\n" % (scores.reference_name, scores.hypothesis_name),
+        b"Ref file:      %b\nHyp file:      %b\n" % _file_names(scores),
         b'Creation date: "%b"\n' % time.ctime().encode(),
         b"Fragment Correct Flag Set\n" * scores.notation.fragments,
         b"Optionally Deletable Flag Set\n" * scores.notation.optional_words,
@@ -86,7 +91,7 @@ def sgml(scores: Scores, one_field_a_line: bool = False) -> bytes:
     flags = (
         b"TRUE" if flag else b"FALSE" for flag in (notation.fragments, notation.optional_words)
     )
-    names = scores.title, scores.reference_name, scores.hypothesis_name, time.ctime().encode()
+    names = scores.title, *_file_names(scores), time.ctime().encode()
     parts = [
         b'<SYSTEM title="%b" ref_fname="%b" hyp_fname="%b" creation_date="%b" format="2.4" '
         % names,

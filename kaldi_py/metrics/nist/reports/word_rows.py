@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.kaldi_py.text.formats.ctm import put_rounded
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.text.segments import TimedWord
@@ -77,9 +78,9 @@ def aligned_rows(
                 elif row == 5:
                     sink.put_repeated(letter, letter != ord("C"))
                 elif row == 4 and letter != ord("D"):
-                    sink.put_fixed(figures[step].confidence, 4)
+                    put_rounded(sink, figures[step].confidence, 4)
                 elif letter != ord("D"):
-                    sink.put_fixed(figures[step].start if row == 2 else figures[step].end, 2)
+                    put_rounded(sink, figures[step].start if row == 2 else figures[step].end, 2)
                 sink.put_repeated(ord(" "), max(stop - sink.size, 0) + 1)
             sink.put_char(ord("\n"))
         first = end
@@ -122,10 +123,10 @@ def sgml_steps(
             _put_quoted(sink, heard[step])
         sink.put_repeated(comma, timed)
         if timed and is_heard:
-            sink.put_fixed(figures[step].start, 3)
+            put_rounded(sink, figures[step].start, 3)
             sink.put_char(ord("+"))
-            sink.put_fixed(figures[step].end, 3)
+            put_rounded(sink, figures[step].end, 3)
         sink.put_repeated(comma, confidences)
         if confidences and is_heard:
-            sink.put_fixed(figures[step].confidence, 6)
+            put_rounded(sink, figures[step].confidence, 6)
     return sink.take()
