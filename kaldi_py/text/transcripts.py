@@ -191,11 +191,7 @@ class Transcripts:
         earlier = self.find(utterance.key)
         if earlier >= 0 or utterance.num_words > MAX_WORDS:
             with cython.gil:
-                cause = f"it has {utterance.num_words} words, over the limit of {MAX_WORDS}"
-                if earlier >= 0:
-                    cause = f"it occurs twice, also on line {self.utterances[earlier].line_number}"
-                key = _shown(self.key_vocabulary.spelling(utterance.key))
-                raise KaldiPyError(cause).within(f"{self.name}: line {utterance.line_number}", key)
+                raise _refusal(self, utterance, earlier)
         if utterance.key >= cython.cast(cython.int, self.index_of_key.size()):
             self.index_of_key.resize(2 * self.key_vocabulary.size, -1)
         self.index_of_key[utterance.key] = self.utterances.size()
@@ -278,6 +274,16 @@ class Transcripts:
                     sink.append(spellings[word], lengths[word])
             sink.append(b"\n", 1)
         return sink.take()
+
+
+@cython.cfunc
+def _refusal(texts: Transcripts, utterance: Utterance, earlier: cython.int) -> object:
+    """Apart from `add`, which would take the GIL on every call if it had Python variables."""
+    cause = f"it has {utterance.num_words} words, over the limit of {MAX_WORDS}"
+    if earlier >= 0:
+        cause = f"it occurs twice, also on line {texts.utterances[earlier].line_number}"
+    key = _shown(texts.key_vocabulary.spelling(utterance.key))
+    return KaldiPyError(cause).within(f"{texts.name}: line {utterance.line_number}", key)
 
 
 def _shown(key: bytes) -> str:

@@ -67,8 +67,10 @@ def _find_layout(header: cython.pointer[FstHeader], layout: cython.pointer[Layou
     narrow: cython.bint = strcmp(kind, b"compactlattice44") == 0 or strcmp(kind, b"lattice4") == 0
     if not (wide or narrow) or strcmp(header.fst_type, b"vector") != 0 or header.version < 2:
         with cython.gil:
-            found = f"{printable(header.fst_type)} FST of {printable(kind)} arcs"
-            raise KaldiPyError(f"a version {header.version} {found} is not a lattice")
+            raise KaldiPyError(
+                f"a version {header.version} {printable(header.fst_type)} FST "
+                f"of {printable(kind)} arcs is not a lattice"
+            )
     layout.compact = kind[0] == ord("c")
     layout.cost_size = 8 if wide else 4
     layout.weight_size = 2 * layout.cost_size + (4 if layout.compact else 0)
