@@ -177,13 +177,19 @@ class Transcriber:
             extract_path(self.lattice, path, final_state, self.searched)
         if not self.ids.empty():
             with cython.gil:
-                assert self.timer
-                times = self.timer.time_words(self.searched, self.ids, not self.by_risk)
-                self.untimed[self.entries.size()] = times.reason
-                for index in range(min(self.ids.size(), len(times.spans))):
-                    words[index].start = milliseconds(times.spans[index][0])
-                    words[index].end = milliseconds(times.spans[index][1])
+                self._ask_timer(words)
         return num_frames(self.searched)
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def _ask_timer(self, words: cython.pointer[PackedWord]) -> cython.int:
+        assert self.timer
+        times = self.timer.time_words(self.searched, self.ids, not self.by_risk)
+        self.untimed[self.entries.size()] = times.reason
+        for index in range(min(self.ids.size(), len(times.spans))):
+            words[index].start = milliseconds(times.spans[index][0])
+            words[index].end = milliseconds(times.spans[index][1])
+        return 0
 
     @cython.cfunc
     @cython.nogil
