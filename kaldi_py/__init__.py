@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from kaldi_py.api.tables import write_lattices as write_lattices
     from kaldi_py.errors import KaldiPyError as KaldiPyError
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
+    from kaldi_py.reporting.results.comparing import compare as compare
     from kaldi_py.transcription.calibrate import calibrate as calibrate
     from kaldi_py.transcription.rover import rover as rover
     from kaldi_py.transcription.selection.select import select as select
@@ -24,6 +25,7 @@ _MODULE_OF = {
     "Lattice": "api.lattice",
     "Rescorer": "api.rescorer",
     "calibrate": "transcription.calibrate",
+    "compare": "reporting.results.comparing",
     "read_lattices": "api.tables",
     "rover": "transcription.rover",
     "score": "api.scores",

@@ -127,3 +127,33 @@ def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
         (spelling(entry.first // base - 1), spelling(entry.first % base - 1), entry.second)
         for entry in counts
     ]
+
+
+@cython.final
+@cython.cclass
+class QuotedSteps:
+    """An alignment's steps as JSON arrays of kind, reference and hypothesis."""
+
+    alignment: Alignment
+    quoted: list
+    sink: Sink
+
+    def __init__(self, alignment: Alignment, quote: Callable[[bytes], bytes]) -> None:
+        self.alignment, self.sink = alignment, Sink()
+        words = range(-1, alignment.reference.vocabulary.size)
+        self.quoted = [quote(alignment.spelling(word)) for word in words]
+
+    def of(self, index: cython.int) -> bytes:
+        """One utterance's arrays, with commas between them."""
+        pairing: Pairing = self.alignment.pairings.at(index)
+        pairs = vector[WordPair]()
+        self.alignment.word_pairs(index, cython.address(pairs))
+        for step in range(pairing.num_steps):
+            self.sink.write(b', ["' if step else b'["')
+            self.sink.append(self.alignment.steps.data() + pairing.first_step + step, 1)
+            self.sink.write(b'", ')
+            self.sink.write(self.quoted[pairs[step].reference + 1])
+            self.sink.write(b", ")
+            self.sink.write(self.quoted[pairs[step].hypothesis + 1])
+            self.sink.write(b"]")
+        return self.sink.take()

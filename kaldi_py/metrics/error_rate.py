@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from kaldi_py.errors import option
 from kaldi_py.metrics.alignment import Alignment
 from kaldi_py.metrics.counts import ErrorCounts, kaldi_decimal
 from kaldi_py.metrics.text_alignment import align_texts
@@ -18,6 +18,9 @@ if TYPE_CHECKING:
     from kaldi_py.metrics.text_causes import TextCause
 
 
+JSON_VERSION = 1
+
+
 class Step(NamedTuple):
     """`kind` is C (correct), S, D or I. The side that has no word is empty."""
 
@@ -26,8 +29,7 @@ class Step(NamedTuple):
     hypothesis: str
 
 
-@dataclass(frozen=True)
-class AlignedUtterance:
+class AlignedUtterance(NamedTuple):
     key: Hashable
     counts: ErrorCounts
     steps: list[Step]
@@ -41,6 +43,10 @@ class ErrorRate:
 
     # Of the files, where the texts came from any.
     formats: Sequence[str] = ()
+    # What reading the files gave cause to say.
+    reading_notes: Sequence[str] = ()
+    # NIST's normalised cross entropy, where a CTM had confidences.
+    cross_entropy: float | None = None
 
     def __init__(
         self,
@@ -91,12 +97,16 @@ class ErrorRate:
     def utterances(self) -> list[AlignedUtterance]:
         """In reference order, with the units as they were compared."""
         missing = set(self.missing)
-        keys = list(map(self._key_of, self.alignment.keys()))
+        keys = self.keys()
         utterances = []
         for index, (words, *errors) in enumerate(self.alignment.utterance_counts()):
             counts = ErrorCounts(words, *errors, 1, int(any(errors)), int(keys[index] in missing))
             utterances.append(AlignedUtterance(keys[index], counts, self.steps(index)))
         return utterances
+
+    def keys(self) -> list[Hashable]:
+        """Those of the scored utterances, in reference order."""
+        return list(map(self._key_of, self.alignment.keys()))
 
     def steps(self, index: int) -> list[Step]:
         pairs = zip(self.alignment.steps_of(index), self.alignment.pairs_of(index), strict=True)
@@ -120,26 +130,46 @@ class ErrorRate:
 
     @cached_property
     def cause(self) -> TextCause | None:
-        """Set if case, punctuation, width or segmentation explains much of the error."""
+        """Set if the writing, such as case or segmentation, explains much of the error."""
         from kaldi_py.metrics.text_causes import text_cause
 
         return text_cause(*self._texts, self.rules, self.alignment, self.mode)
 
-    def as_dict(self) -> dict[str, Any]:
+    @cached_property
+    def notes(self) -> list[str]:
+        """What a reader should be told of the inputs, beyond the missing utterances."""
+        notes = list(self.reading_notes)
+        if self.rules.replace:
+            from kaldi_py.text.normalise.pipeline import replaces_nothing
+
+            if replaces_nothing(self._texts, self.rules):
+                notes.append(
+                    "No rule of the replacement table matched a whole word; "
+                    f"{option('replace_letters')} replaces within words."
+                )
+        return notes
+
+    def as_dict(self, utterances: bool = True) -> dict[str, Any]:
         """Everything, ready for `json.dump`."""
         scripts = self.by_script if self.rules.unit == "mixed" else {}
-        return {
+        data = {
+            "version": JSON_VERSION,
+            "formats": list(self.formats),
             "rules": self.rules.as_dict(),
             "mode": self.mode,
             **totals_dict(self.counts),
             "missing": self.missing,
             "unreferenced": self.unreferenced,
             "by_script": {script: counts_dict(counts) for script, counts in scripts.items()},
+            "cross_entropy": self.cross_entropy,
             "cause": self.cause and self.cause.as_dict(),
-            "utterances": [
-                {"key": u.key, **counts_dict(u.counts), "steps": u.steps} for u in self.utterances
-            ],
+            "notes": self.notes,
         }
+        if utterances:
+            data["utterances"] = [
+                {"key": u.key, **counts_dict(u.counts), "steps": u.steps} for u in self.utterances
+            ]
+        return data
 
 
 def _text(word: bytes) -> str:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.error_rate import ErrorRate
+from kaldi_py.metrics.inputs import read_inputs
 from kaldi_py.metrics.text_alignment import align_texts
 from kaldi_py.progress import Progress
 from kaldi_py.recipe.cells import Cell
@@ -30,9 +30,9 @@ from kaldi_py.reporting.decode_logs import real_time_factor
 from kaldi_py.reporting.decodes import Decode, data_beside, is_scored
 from kaldi_py.reporting.diagnosis import Finding, Grid, GridCell, Note, Report, diagnose
 from kaldi_py.reporting.findings import find_causes, text_finding
-from kaldi_py.scoring.scored_decodes import recorded_speakers
-from kaldi_py.text.formats.reading import read_texts
+from kaldi_py.reporting.results.systems import recorded_speakers
 from kaldi_py.text.rules import TextRules
+from kaldi_py.text.settings import TextSettings
 from kaldi_py.text.transcripts import Transcripts
 
 _AS_WRITTEN = TextRules()
@@ -69,7 +69,7 @@ def _with_findings(
         report.findings = _largest_first([*report.findings, *find_causes(report, words)])
         return report
     cause = report.findings[0]
-    overlooked: dict[str, Any] = dict.fromkeys(cause.evidence["rules"], True)
+    overlooked = {rule: cause.evidence["changes"][rule] for rule in cause.evidence["rules"]}
     relaxed, words = measure(replace(rules, **overlooked))
     if "segmentation" not in cause.evidence["causes"]:
         # Another cell of the grid may now be the best.
@@ -111,7 +111,8 @@ def report_texts(
     """
     if data is None and os.path.basename(reference) == "text":
         data = os.path.dirname(reference) or "."
-    (spoken, written), _ = read_texts([reference, hypothesis], format, encoding)
+    inputs = read_inputs([reference, hypothesis], TextSettings(rules, format, encoding))
+    spoken, written, rules = inputs.reference, inputs.hypotheses[0], inputs.rules
     texts = _Texts(spoken, written, mode, _factors(data, by, encoding), keywords)
     report = _with_findings(texts.report, rules)
     report.sources = {"reference": reference, "hypothesis": hypothesis}

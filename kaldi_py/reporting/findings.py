@@ -10,7 +10,7 @@ from typing import Any
 
 from kaldi_py.metrics.counts import percent
 from kaldi_py.metrics.error_rate import ErrorRate
-from kaldi_py.metrics.text_causes import RULE_OF_CAUSE, TextCause
+from kaldi_py.metrics.text_causes import TextCause
 from kaldi_py.reporting.analysis.lattices import LatticeSummary
 from kaldi_py.reporting.analysis.positions import surplus_at
 from kaldi_py.reporting.analysis.significance import (
@@ -36,15 +36,14 @@ _SURE = 0.9
 
 def text_evidence(result: ErrorRate, cause: TextCause) -> dict[str, Any]:
     """It names the `rules` that would overlook the cause."""
-    rules = [RULE_OF_CAUSE[name] for name in cause.causes if name in RULE_OF_CAUSE]
-    options = [f"--{rule.replace('_', '-')}" for rule in rules]
-    options += [f"--unit {cause.rules.unit}"] if cause.rules.unit != result.rules.unit else []
+    rules = [rule for rule in cause.changes if rule != "unit"]
     return {
         "causes": cause.causes,
         "percent": result.percent,
         "without": cause.percent,
         "rules": rules,
-        "options": " ".join(options) or "--replace FILE",
+        "options": " ".join(cause.options) or "--replace FILE",
+        "changes": cause.changes,
     }
 
 

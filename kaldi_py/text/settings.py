@@ -81,6 +81,12 @@ class TextSettings(NamedTuple):
             given[name] = _table(given[name], reading.get("encoding"))
         return cls(TextRules(**given), **reading)
 
+    def for_transcripts(self) -> TextSettings:
+        """The same settings for texts that have been parsed already."""
+        return self._replace(
+            format="auto", id_field=None, text_field=None, ref_field=None, hyp_field=None
+        )
+
 
 def _table(
     table: Mapping[str, str] | str | os.PathLike[str], encoding: str | None

@@ -234,6 +234,20 @@ class Transcripts:
         indexes = range(self.utterances.size())
         return [index for index in indexes if other.find(self.utterances[index].key) < 0]
 
+    def at(self, indexes: list[int]) -> Transcripts:
+        """Only these utterances, as a set that is `like` this one."""
+        lines = []
+        for index in indexes:
+            utterance: Utterance = self.utterances.at(index)
+            start = utterance.text_start
+            lines.append(self.text[start : start + utterance.text_length])
+        return Transcripts(b"\n".join(lines), self.name, self)
+
+    def shared_with(self, other: Transcripts) -> Transcripts:
+        """Only the utterances that the other set has too, in its order."""
+        indexes = [self.find(utterance.key) for utterance in other.utterances]
+        return self.at([index for index in indexes if index >= 0])
+
     def first_using(self, is_wanted: Callable[[bytes], bool]) -> int | None:
         """The index of the first utterance with such a word."""
         words = range(self.vocabulary.size)

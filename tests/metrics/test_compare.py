@@ -33,8 +33,12 @@ def test_two_real_decodes(ours, kaldi, tmp_path):
     )
     assert data["by_speaker"]["blocks"] == 20
 
-    files = f"{data['a']['name']} {data['b']['name']}"
-    assert json.loads(ours.out(f"kaldi-py compare --json --ref tri1/data/text {files}")) == data
+    files = " ".join(
+        "{}/scoring_kaldi/penalty_{penalty}/{lm_weight}.txt".format(side["name"], **side["origin"])
+        for side in (data["a"], data["b"])
+    )
+    of_files = json.loads(ours.out(f"kaldi-py compare --json --ref tri1/data/text {files}"))
+    assert of_files | {"a": data["a"], "b": data["b"]} == data
     printed = kaldi(f"compute-wer-bootci ark:tri1/data/text ark:{files.replace(' ', ' ark:')}")
     chance = float(re.search(rb"improving Set1: (\S+)", printed)[1]) / 100
     assert data["by_utterance"]["p_value"] == pytest.approx(2 * min(chance, 1 - chance), abs=0.08)

@@ -234,12 +234,47 @@ def test_mixed_rate_per_script():
         ("ＯＫ go", "OK go", ("width",), (0, 2)),
         ("今天 天气 好", "今天天 汽好", ("segmentation",), (1, 5)),
         ("今天天气好", "今天天汽好", ("segmentation",), (1, 5)),
+        ("وَلَدٌ صَغِيرٌ", "ولد صغير", ("marks",), (0, 2)),
+        ("wo\u200brd", "word", ("marks",), (0, 1)),
+        ("我們 在 車站 見面", "我们 在 车站 见面", ("traditional",), (0, 4)),
+        ("İki Ilık KAPI", "iki ılık kapı", ("turkish-case",), (0, 3)),
+        ("打开 ▁MUSIC▁PLAYER", "打开 MUSIC PLAYER", ("pieces",), (0, 3)),
+        ("hel@@ lo", "hello", ("pieces",), (0, 1)),
+        ("in nineteen o six", "in 1906", ("numbers",), (0, 4)),
+        ("uh i do not know", "I don't know.", ("case", "punctuation", "wording"), (0, 4)),
+        ("วันนี้อากาศดีมาก", "วันนี้อากาศดีมาข", ("segmentation",), (1, 16)),
         ("my notebook is red", "my note book is bed", ("segmentation",), (1, 4)),
     ],
 )
 def test_errors_of_writing_are_named(reference, hypothesis, causes, left):
     cause = wer(reference, hypothesis).cause
     assert (cause.causes, (cause.errors, cause.words)) == (causes, left)
+    if cause.changes:
+        assert fraction(wer(reference, hypothesis, **cause.changes)) == left
+
+
+def test_a_large_set_is_diagnosed_on_a_sample():
+    rng = random.Random(0)
+    heard = [rng.choice(["A b c d", "A b c x"]) for _ in range(20_000)]
+    result = wer(["a b c d"] * len(heard), heard)
+    assert (result.cause.causes, result.cause.is_estimate) == (("case",), True)
+    assert result.cause.percent == pytest.approx(12.5, abs=0.7)
+    assert "the WER is about 1" in str(result)
+
+
+def test_a_table_that_matches_nothing_is_remarked_on():
+    assert "replace_letters=" in str(wer("всё", "все", replace={"ё": "е"}))
+    assert not wer("всё", "все", replace={"всё": "все"}).notes
+
+
+@pytest.mark.parametrize("unit", ["word", "mixed"])
+def test_the_command_and_the_function_agree(ours, tmp_path, unit):
+    write(tmp_path, ref='u1 A "b\\ 好\nu2\n好3 c\nu4 d\n', hyp="u1 a 好 \x1b\nu2 x\nu4 d\nu5 e\n")
+    result = wer(tmp_path / "ref", tmp_path / "hyp", unit=unit)
+    ours.out(f"kaldi-py wer --unit {unit} --json ref hyp -o out.json")
+    data = json.loads((tmp_path / "out.json").read_bytes())
+    assert data == json.loads(json.dumps(result.as_dict())) and data["version"] == 1
+    assert "is not an error rate" in ours.error("cp hyp other; kaldi-py wer ref hyp -o other")
 
 
 @pytest.mark.parametrize(
@@ -372,6 +407,14 @@ def test_formats(ours, tmp_path, reference, hypothesis, options):
     [
         ("u1 a b\n", "v1 a b\n", "", "ref has 'u1', hyp has 'v1'"),
         ("a b\nc d\n", "a b\nc e\n", "", "--format kaldi or --format lines"),
+        ("alpha a\nbeta b\ngamma c\n", "alpha a\nbeta b\ndelta c\n", "", "--format kaldi or"),
+        (
+            "我有3个 iPhone\n在2024年 Paris\n",
+            "我有3个 iPhone\n在2024年 Pa\n",
+            "",
+            "--format kaldi or",
+        ),
+        ("1999 was a good year\n", "1999 was a bad year\n", "", "--format kaldi or"),
         ("1 2 3\n", "1 2 4\n", "", "--format kaldi or --format lines"),
         ("u1 a b\n", "u1 a\n", "--replace ref", "ref: line 1"),
         ("a b\na c\n", "", "", "hyp has 0 and ref has 2"),

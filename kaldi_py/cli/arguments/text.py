@@ -5,25 +5,40 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from kaldi_py.cli.arguments.decode import add_output_option
 from kaldi_py.metrics.alignment import MODES
-from kaldi_py.table.outputs import print_text
-from kaldi_py.text.formats.reading import FORMATS
+from kaldi_py.table.outputs import Output, print_text
+from kaldi_py.text.formats.detection import FORMATS
 from kaldi_py.text.rules import CASE_LANGUAGES, NORMALISERS, NUMBER_LANGUAGES, UNITS, TextRules
 from kaldi_py.text.settings import TextOptions, TextSettings
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add_output_option(parser)
     parser.add_argument("--json", action="store_true", help="print everything as data")
     parser.add_argument(
         "--color", choices=["auto", "always", "never"], default="auto", help="of the alignments"
     )
 
 
-def print_json(data: object) -> None:
-    import json
+def colour_of(arguments: argparse.Namespace) -> str:
+    """A file is no terminal, though standard output may be one."""
+    return "never" if arguments.color == "auto" and arguments.output != "-" else arguments.color
 
-    text = json.dumps(data, ensure_ascii=False, allow_nan=False) + "\n"
-    print_text(text.encode(errors="backslashreplace"))
+
+def open_output(path: str, description: str, start: bytes, inputs: list[str]) -> Output:
+    """Standard output, or a file that is new or whose `start` shows an earlier output."""
+    if path == "-":
+        return Output(path)
+    from kaldi_py.recipe.outputs import GuardedOutput, OutputKind
+
+    return GuardedOutput(path, OutputKind(description, start), tuple(inputs))
+
+
+def print_json(data: object) -> None:
+    from kaldi_py.metrics.render.error_rate_json import as_json
+
+    print_text(as_json(data) + b"\n")
 
 
 def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None:

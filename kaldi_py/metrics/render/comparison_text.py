@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kaldi_py.metrics.comparison import FEWEST_CHANGES, Comparison, PairedTest
+from kaldi_py.errors import option
+from kaldi_py.metrics.comparison import FEWEST_CHANGES, Comparison, Origin, PairedTest
 from kaldi_py.metrics.counts import percent
 from kaldi_py.metrics.error_rate import rate_line
 from kaldi_py.metrics.render.alignment_view import AlignmentView, shown
@@ -12,29 +13,38 @@ from kaldi_py.metrics.render.error_rate_text import cause_note, counted, coverag
 
 
 def verdict(comparison: Comparison) -> str:
-    test, by_speaker = comparison.by_utterance, comparison.by_speaker
-    if not test.better + test.worse:
+    test, conclusion = comparison.by_utterance, comparison.conclusion
+    if conclusion == "same":
         return "The systems make equally many errors in every utterance."
     if test.interval is None:
         return (
             f"The set is too small to tell: the systems differ on {test.better + test.worse} of "
             f"its utterances, and a test needs {FEWEST_CHANGES}."
         )
-    if not test.significant:
+    if conclusion == "chance":
         reach = (test.interval[1] - test.interval[0]) / 2
         return (
             "The set is too small to tell the systems apart: "
             f"a difference under about {reach:.2f} points could be chance."
         )
-    winner = "B" if comparison.difference < 0 else "A"
-    if by_speaker is None or by_speaker.significant:
-        return f"{winner} is better."
-    return f"{winner} is better on these speakers, but they are too few to tell if it is on others."
+    better = "B" if comparison.difference < 0 else "A"
+    if conclusion == "better":
+        return f"{better} is better."
+    return f"{better} is better on these speakers, but they are too few to tell if it is on others."
+
+
+def _origin_notes(origin: Origin) -> Iterator[str]:
+    mbr = "" if origin.mbr_beam is None else f", MBR at beam {origin.mbr_beam:g}"
+    source = f"chosen on {origin.chosen_on}" if origin.chosen_on else "as given"
+    source = "tuned on this set, which flatters it" if origin.tuned_here else source
+    yield f"LM weight {origin.lm_weight:g}, penalty {origin.penalty:g}{mbr}: {source}."
+    if origin.changed:
+        yield f"Scored again in memory, since its {' and '.join(origin.changed)} have changed."
 
 
 def _test_line(test: PairedTest | None, block: str) -> str:
     if test is None:
-        return f"  by {block}: not tested; give --utt2spk"
+        return f"  by {block}: not tested; give {option('utt2spk')}"
     tally = f"B better on {test.better}, worse on {test.worse}, of {test.blocks}"
     if test.interval is None or test.p_value is None:
         return f"  by {block}: too few differ for a test; {tally}"
@@ -44,12 +54,14 @@ def _test_line(test: PairedTest | None, block: str) -> str:
 
 
 def summary_lines(comparison: Comparison) -> Iterator[str]:
-    for label, result in (("A", comparison.a), ("B", comparison.b)):
-        line = rate_line(comparison.rules.rate_name, result.counts)
-        yield f"{label}  {line} {result.alignment.hypothesis.name}"
-        notes = coverage_notes(result) + (
-            [cause_note(result.cause, result)] if result.cause else []
-        )
+    systems = zip(
+        "AB", (comparison.a, comparison.b), comparison.names, comparison.origins, strict=True
+    )
+    for label, result, name, origin in systems:
+        yield f"{label}  {rate_line(comparison.rules.rate_name, result.counts)} {name}"
+        notes = [*(_origin_notes(origin) if origin else ()), *coverage_notes(result)]
+        notes += [] if result.cross_entropy is None else [f"NCE {result.cross_entropy:.3f}"]
+        notes += [cause_note(result.cause)] if result.cause else []
         yield from (f"   {note}" for note in notes)
     yield str(comparison.rules)
     if comparison.left_out:

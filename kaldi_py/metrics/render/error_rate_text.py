@@ -4,12 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
+from kaldi_py.errors import option, some_keys
 from kaldi_py.metrics.counts import kaldi_decimal
 from kaldi_py.metrics.error_rate import ErrorRate, rate_line
-from kaldi_py.metrics.text_causes import RULE_OF_CAUSE, TextCause
-from kaldi_py.text.keys import some_keys
+from kaldi_py.metrics.text_causes import SAMPLE_SIZE, TextCause
 
-_CAUSE_NAMES = {"width": "Unicode width or form", "segmentation": "word segmentation"}
+_CAUSE_NAMES = {
+    "turkish-case": "Turkish case",
+    "width": "Unicode width or form",
+    "marks": "vowel points or invisible characters",
+    "traditional": "traditional against simplified characters",
+    "pieces": "word pieces",
+    "numbers": "numerals",
+    "wording": "English contractions, fillers or spellings",
+    "segmentation": "word segmentation",
+}
 
 
 def counted(keys: list[Hashable]) -> str:
@@ -23,21 +32,20 @@ def coverage_notes(result: ErrorRate) -> list[str]:
         notes.append(f"Utterances with no hypothesis, {fate}: {counted(result.missing)}.")
     if result.unreferenced:
         notes.append(f"Not scored, for lack of a reference: {counted(result.unreferenced)}.")
-    return notes
+    return notes + result.notes
 
 
-def cause_note(cause: TextCause, result: ErrorRate) -> str:
+def cause_note(cause: TextCause) -> str:
     *others, last = (_CAUSE_NAMES.get(name, name) for name in cause.causes)
     names = f"{', '.join(others)} and {last}" if others else last
-    rules = [RULE_OF_CAUSE[name] for name in cause.causes if name in RULE_OF_CAUSE]
-    options = [f"--{rule.replace('_', '-')}" for rule in rules]
-    if cause.rules.unit != result.rules.unit:
-        options.append(f"--unit {cause.rules.unit}")
-    elif "segmentation" in cause.causes:
-        options.append("--replace, with a table of the split words")
+    options = [option(rule, value) for rule, value in cause.changes.items()]
+    if "segmentation" in cause.causes and "unit" not in cause.changes:
+        options.append(f"{option('replace')}, with a table of the split words")
+    figure = f"{kaldi_decimal(cause.percent)} [ {cause.errors} / {cause.words} ]"
+    if cause.is_estimate:
+        figure = f"about {cause.percent:.1f}, by a sample of {SAMPLE_SIZE} utterances"
     return (
-        f"Much of the error is {names}. Without that, the {cause.rules.rate_name} is "
-        f"{kaldi_decimal(cause.percent)} [ {cause.errors} / {cause.words} ]; "
+        f"Much of the error is {names}. Without that, the {cause.rules.rate_name} is {figure}; "
         f"use {' '.join(options)}."
     )
 
@@ -51,9 +59,12 @@ def summary(result: ErrorRate) -> str:
     lines += [
         f"%SER {kaldi_decimal(counts.sentence_percent)} "
         f"[ {counts.wrong_sentences} / {counts.sentences} ]",
+        *([] if (entropy := result.cross_entropy) is None else [f"NCE {entropy:.3f}"]),
         str(result.rules),
         *coverage_notes(result),
     ]
     if result.cause:
-        lines.append(cause_note(result.cause, result))
+        lines.append(cause_note(result.cause))
+    if result.formats:
+        lines.append(f"read as: {', '.join(dict.fromkeys(result.formats))}")
     return "".join(line + "\n" for line in lines)
