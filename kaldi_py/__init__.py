@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kaldi_py.errors import KaldiPyError as KaldiPyError
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
     from kaldi_py.reporting.results.comparing import compare as compare
+    from kaldi_py.rescoring.combination.combine import combine as combine
     from kaldi_py.transcription.calibrate import calibrate as calibrate
     from kaldi_py.transcription.rover import rover as rover
     from kaldi_py.transcription.selection.select import select as select
@@ -26,6 +27,7 @@ _MODULE_OF = {
     "Rescorer": "api.rescorer",
     "calibrate": "transcription.calibrate",
     "compare": "reporting.results.comparing",
+    "combine": "rescoring.combination.combine",
     "read_lattices": "api.tables",
     "rover": "transcription.rover",
     "score": "api.scores",

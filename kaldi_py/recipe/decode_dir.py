@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
     Path = str | os.PathLike[str]
 
+COMBINE = "combine"
 _LOG_HEAD_BYTES = 1 << 16
 _TABLE_OPTION = "--word-symbol-table="
 
@@ -51,6 +52,19 @@ class DecodeDir:
         self._model = os.fspath(model) if model else None
         self._recipe = os.fspath(recipe) if recipe else None
         self._record: dict[str, Step] | None = None
+        if self._lang and self.is_combination:
+            self._lang = self._combined_words(self._lang)
+
+    def _combined_words(self, given: LangDir) -> LangDir:
+        """A combination numbers the words itself. Any of its systems' tables stands for its own."""
+        own = LangDir(self.path)
+        known = [fingerprint(own.words_path), *self.record[LATTICES].inputs["words"]]
+        if fingerprint(given.words_path) not in known:
+            raise KaldiPyError(
+                f"{given.words_path} is not the table of any system that {self.path} combines; "
+                f"give {self.path} itself as {option('graph')}"
+            )
+        return own
 
     @property
     def record(self) -> dict[str, Step]:
@@ -70,6 +84,12 @@ class DecodeDir:
         names = {name for name in step.files if is_lattice_file(name)}
         present = set(filter(is_lattice_file, os.listdir(self.path)))
         return step if all(map(step.made, names & present)) and (names or not present) else None
+
+    @property
+    def is_combination(self) -> bool:
+        """Whether the lattices are several systems' side by side, which are decoded by MBR."""
+        step = self.record.get(LATTICES)
+        return bool(step and step.command == COMBINE and self.has_lattices and self.lattice_step)
 
     @property
     def has_lattices(self) -> bool:
@@ -92,6 +112,8 @@ class DecodeDir:
     def find_model(self) -> str | None:
         if self._model:
             return self._model
+        if self.is_combination:
+            return None
         own, *parents = (f"{folder}/final.mdl" for folder in self.system_folders)
         return next(filter(os.path.isfile, [own, *self._recorded_places("model"), *parents]), None)
 

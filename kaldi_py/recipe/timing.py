@@ -13,10 +13,13 @@ from kaldi_py.lattice.align.lexicon import LexiconAligner
 from kaldi_py.lattice.align.words import WordAligner
 from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.lang_dir import ALIGN_LEXICON, WORD_BOUNDARIES
+from kaldi_py.recipe.record import RECORD
 from kaldi_py.table.text import read_rows
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
+
+    from kaldi_py.recipe.combined_timing import CombinedAligner
 
 _USUAL_FEATURE_SHIFT = 0.01
 _FACTOR, _CHAIN2_INFO = "frame_subsampling_factor", "init/info.txt"
@@ -35,11 +38,17 @@ class Timing(NamedTuple):
     boundaries: str
     frame_shift: float
 
-    def aligner(self) -> WordAligner | LexiconAligner:
+    def aligner(self) -> WordAligner | LexiconAligner | CombinedAligner:
         return read_aligner(self.model, self.boundaries)
 
 
-def read_aligner(model_path: str, boundaries: str) -> WordAligner | LexiconAligner:
+def read_aligner(
+    model_path: str, boundaries: str
+) -> WordAligner | LexiconAligner | CombinedAligner:
+    if boundaries.endswith(f"/{RECORD}"):
+        from kaldi_py.recipe.combined_timing import CombinedAligner
+
+        return CombinedAligner(boundaries)
     model = read_transition_model(model_path)
     if boundaries.endswith(ALIGN_LEXICON):
         return LexiconAligner(model, read_align_lexicon(boundaries))
@@ -102,6 +111,10 @@ def timing_of(decode: DecodeDir, frame_shift: float | None = None) -> Timing:
     """Raises `UnknownTimes` if a file is missing from where Kaldi's recipes leave it."""
     if frame_shift is not None:
         find_frame_shift(decode, frame_shift)
+    if decode.is_combination:
+        from kaldi_py.recipe.combined_timing import combined_timing
+
+        return combined_timing(decode, frame_shift)
     model = _required_model(decode)
     langs = decode.lang_dirs()
     names = (WORD_BOUNDARIES, ALIGN_LEXICON)

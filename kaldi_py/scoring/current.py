@@ -81,7 +81,7 @@ def outcomes_in_memory(
     from kaldi_py.scoring.score import frozen
     from kaldi_py.scoring.sweep import Sweep
 
-    settings = frozen(settings, "")
+    settings = frozen(settings.suited_to(decode), "")
     source = source or lattice_source(decode.lattice_files(), decode.lang(), settings.mbr_beam)
     return Sweep(decode.path, decode.data(), decode.filters(), settings, source).run()
 

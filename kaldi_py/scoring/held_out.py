@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
+from math import inf
 
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.recipe.cells import Cell
 from kaldi_py.recipe.decode_dir import DecodeDir
+from kaldi_py.recipe.record import LATTICES
 from kaldi_py.recipe.tuning import Decoding, chosen_beam
 from kaldi_py.scoring.current import current_result
 
@@ -56,6 +59,9 @@ def choose_decoding(
         result = tuned_on(params_from, measure)
     elif decode and (lmwt is None or wip is None):
         result = current_result(decode, measure)
+    tuned_beam = result.mbr_beam if result else None
+    if decode and decode.is_combination and result is None:
+        default, tuned_beam = Cell(*decode.record[LATTICES].outcome["cell"]).weighting, inf
     base = result.cell.weighting if result else default
     if base is None and lmwt is None:
         raise KaldiPyError(
@@ -69,5 +75,4 @@ def choose_decoding(
     origin = "as given" if (lmwt, wip) != (None, None) else "the default"
     if result and weighting == base:
         origin = f"best {result.measure.upper()} of {result.chosen_on or result.decode.path}"
-    tuned_beam = result.mbr_beam if result else None
     return Decoding(weighting, chosen_beam(decode_mbr, beam, tuned_beam), origin)

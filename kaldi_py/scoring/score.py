@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 def score_decode(decode: DecodeDir, settings: ScoreSettings) -> list[Outcome]:
     """An outcome per measure. On an error, the directory is left as it was."""
     decode.lattice_files()  # A mistyped path should fail before anything else does.
-    settings, lang = frozen(settings, decode.path), decode.lang()
+    settings, lang = frozen(settings.suited_to(decode), decode.path), decode.lang()
     with (
         cluster_for(settings.cmd, decode.path, "score") as cluster,
         Publication(decode.path) as publication,

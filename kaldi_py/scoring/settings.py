@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
     from typing import Any
 
+    from kaldi_py.recipe.decode_dir import DecodeDir
+
 MEASURES = {"word": ("wer",), "char": ("cer",), "both": ("wer", "cer")}
 
 
@@ -72,6 +74,12 @@ class ScoreSettings:
         vars(copy).update(vars(self), **changes)
         return copy
 
+    def suited_to(self, decode: DecodeDir) -> ScoreSettings:
+        """A combination is decoded by MBR, unpruned, unless the caller says otherwise."""
+        if self.params_from or not decode.is_combination:
+            return self
+        return self.replace(mbr_beam=chosen_beam(self.decode_mbr, self.beam, float("inf")))
+
     def as_record(self) -> dict[str, Any]:
         """All that scoring again needs to give the same figures."""
         return {
@@ -90,6 +98,8 @@ class ScoreSettings:
             cells=[Cell(*cell) for cell in stored["cells"]],
             measures=tuple(stored["measures"]),
             mbr_beam=stored["mbr_beam"] and float(stored["mbr_beam"]),
+            decode_mbr=stored["mbr_beam"] is not None,
+            beam=stored["mbr_beam"] and float(stored["mbr_beam"]),
             search=stored["search"],
             params_from=stored["params_from"],
             frozen_cells={name: Cell(*cell) for name, cell in stored["frozen_cells"].items()},

@@ -18,7 +18,8 @@ def _notes(outcome: Outcome, settings: ScoreSettings) -> list[str]:
     notes = []
     counts, best = outcome.counts, outcome.best
     if settings.params_from:
-        mbr = "" if outcome.mbr_beam is None else f", with MBR at beam {outcome.mbr_beam:g},"
+        beam = "" if outcome.mbr_beam in (None, float("inf")) else f" at beam {outcome.mbr_beam:g}"
+        mbr = "" if outcome.mbr_beam is None else f", with MBR{beam},"
         notes.append(
             f"LM weight {best.lm_weight} and penalty {best.wip}{mbr} "
             f"were chosen on {settings.params_from}."

@@ -196,8 +196,13 @@ class TableLookup(Generic[Value]):
 class ExhaustiveLookup(TableLookup[Value]):
     """Hands out every entry once: by key, and then the others through `rest`."""
 
-    def __init__(self, rspecifier: str, read_value: Callable[[Source], Value]) -> None:
-        super().__init__(rspecifier, read_value, release=True)
+    def __init__(
+        self,
+        rspecifier: str,
+        read_value: Callable[[Source], Value],
+        entries: Iterator[tuple[str, Value]] | None = None,
+    ) -> None:
+        super().__init__(rspecifier, read_value, release=True, entries=entries)
         self._specifier.called_sorted = False  # It would drop the entries that are passed over.
 
     def get(self, key: str) -> Value | None:

@@ -34,6 +34,8 @@ COMMANDS = {
     "combine": f"{COMBINE} --min-lmwt 13 --max-lmwt 14",
     "transcribe": "transcribe exp/tri1/graph exp/tri1/decode_dev --lmwt 15 --format json",
 }
+# A combination's lattices are written once its cell has been chosen.
+LAST_PASS = {"combine": [2]}
 JOB_PER_FILE = ["score", "rescore", "combine", "transcribe"]
 
 
@@ -74,7 +76,7 @@ def assert_same_as_in_process(ours, command, launcher, folder="jobs"):
 @pytest.mark.parametrize("name", COMMANDS)
 def test_jobs_leave_the_same_bytes(name, ours):
     there = assert_same_as_in_process(ours, COMMANDS[name], "./queue --mem 2G")
-    assert submitted(there) == [2] or name == "search"
+    assert submitted(there) == [2, *LAST_PASS.get(name, [])] or name == "search"
 
 
 @pytest.mark.parametrize("name", JOB_PER_FILE)
@@ -120,7 +122,8 @@ def test_a_lost_job_is_named_and_alone_redone(name, ours, tmp_path):
     assert (there / re.search(r"its log is (\S+)", message)[1]).is_file()
     assert {p: c for p, c in files(there).items() if "kaldi-py-jobs" not in str(p)} == before
     assert ours.out(f"cd jobs; {command}") == ours.out(f"cd here; kaldi-py {COMMANDS[name]}")
-    assert submitted(there) == [2, 1] and files(there) == files(here)
+    assert submitted(there) == [2, 1, *LAST_PASS.get(name, [])]
+    assert files(there) == files(here)
 
 
 @pytest.mark.parametrize(

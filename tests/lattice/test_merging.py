@@ -36,6 +36,15 @@ def pooled(*listings):
     return {key: sorted(p for listing in listings for p in listing.get(key, [])) for key in keys}
 
 
+def ten_best(ours, *tables):
+    listings = [paths(ours.text(f"lattice-to-nbest --n=10 {name} ark,t:-")) for name in tables]
+    ranked = [{key.rpartition("-")[0]: v} for listing in listings for key, v in listing.items()]
+    return {
+        key: sorted(sorted(listed, key=lambda path: path[2] + path[3])[:10])
+        for key, listed in best_per_words(pooled(*ranked)).items()
+    }
+
+
 def archives(names, **shape):
     return {name: random_archive(name, num_words=2, **shape) for name in names}
 
@@ -54,8 +63,8 @@ def test_a_union_too_large_to_determinize_has_the_same_paths(inputs, tmp_path, m
     tables = [read_table(f"ark:{tmp_path / name}", codec.read_lattice) for name in "abc"]
     with TableWriter(f"ark,t:{tmp_path}/out", codec.write_lattice) as writer:
         for group in zip(*tables, strict=True):
-            merged, distinct = merging.merge([lattice for _, lattice in group])
-            assert distinct
+            merged, exact_beam = merging.merge([lattice for _, lattice in group])
+            assert exact_beam == math.inf
             writer.write(group[0][0], merged)
     found = paths((tmp_path / "out").read_text())
     if ties:
@@ -67,14 +76,14 @@ def test_a_union_too_large_to_determinize_has_the_same_paths(inputs, tmp_path, m
     assert_close(found, expected)
 
 
-def test_a_union_that_explodes_either_way_keeps_every_path(ours, tmp_path):
+def test_a_union_that_explodes_either_way_keeps_the_best_paths(ours, tmp_path):
     rng = random.Random(0)
     for name in "ab":
         arcs = [f"{s} {s + 1} {w} {rng.uniform(0, 99):.3f},0,1" for s in range(60) for w in (1, 2)]
         (tmp_path / name).write_text(entry("u", " | ".join([*arcs, "60"])))
-    result = ours.run("lattice-union ark:a ark:b ark,t:-")
+    result = ours.run("lattice-union ark:a ark:b ark:union")
     assert result.returncode == 0 and b"some word sequences occur twice" in result.stderr
-    assert result.stdout.count(b",0,1\n") == 240
+    assert_close(ten_best(ours, "ark:union"), ten_best(ours, "ark:a", "ark:b"), tolerance=0.03)
 
 
 @pytest.mark.parametrize("tool", ["lattice-union", "lattice-interp --alpha=0.3"])
@@ -89,15 +98,7 @@ def test_the_union_of_two_whole_decodes_stays_small(ours, tmp_path):
     size = len(ours.out("gunzip -c $DEMO/exp/tri?/decode_test/lat.1.gz"))
     assert (tmp_path / "union.ark").stat().st_size < 10 * size
 
-    def ten_best(*tables):
-        listings = [paths(ours.text(f"lattice-to-nbest --n=10 {name} ark,t:-")) for name in tables]
-        ranked = [{key.rpartition("-")[0]: v} for listing in listings for key, v in listing.items()]
-        return {
-            key: sorted(sorted(listed, key=lambda path: path[2] + path[3])[:10])
-            for key, listed in best_per_words(pooled(*ranked)).items()
-        }
-
-    assert_close(ten_best("ark:union.ark"), ten_best(*SYSTEMS), tolerance=0.03)
+    assert_close(ten_best(ours, "ark:union.ark"), ten_best(ours, *SYSTEMS), tolerance=0.03)
 
 
 def test_merge_keeps_utterances_that_only_some_archives_have(ours, inputs):

@@ -7,17 +7,17 @@ from kaldi_py.errors import printable
 from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.order import require_sorted
 from kaldi_py.table.driver import TableDriver
-from kaldi_py.table.reader import ExhaustiveLookup, table_label
+from kaldi_py.table.reader import table_label
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Sequence
 
     from kaldi_py.lattice.lattice import Lattice
     from kaldi_py.native.source import Source
 
 
-def _read_checked(source: Source) -> Lattice:
+def read_checked(source: Source) -> Lattice:
     """Check each lattice as it is read, so that a cycle or a NaN is blamed on the right table."""
     lattice = read_lattice(source)
     lattice.check_costs()
@@ -27,23 +27,10 @@ def _read_checked(source: Source) -> Lattice:
 
 def driver_of_first(rspecifiers: Sequence[str]) -> TableDriver:
     """Drive the first table's keys. The work gets each table's lattice, or None, as arguments."""
-    driver = TableDriver(rspecifiers[0], _read_checked)
+    driver = TableDriver(rspecifiers[0], read_checked)
     for rspecifier in rspecifiers[1:]:
-        driver.join(rspecifier, _read_checked, release=True)
+        driver.join(rspecifier, read_checked, release=True)
     return driver
-
-
-def driver_of_all(rspecifiers: Sequence[str]) -> TableDriver:
-    """Drive the first table's keys, then each later one's new keys. The work gets a list."""
-    tables = [ExhaustiveLookup(name, _read_checked) for name in rspecifiers]
-
-    def groups() -> Iterator[tuple[str, list[Lattice | None]]]:
-        for place, table in enumerate(tables):
-            for key, lattice in table.rest():
-                later = [other.get(key) for other in tables[place + 1 :]]
-                yield key, [*[None] * place, lattice, *later]
-
-    return TableDriver(rspecifiers[0], _read_checked, entries=groups())
 
 
 def warn_missing(key: str, rspecifier: str, outcome: str) -> None:
@@ -53,6 +40,6 @@ def warn_missing(key: str, rspecifier: str, outcome: str) -> None:
 
 def warn_repeats(key: str) -> None:
     log.warn(
-        f"The union for utterance {printable(key)} is too large to determinize. It has every path, "
-        "so some word sequences occur twice; lattice-determinize-pruned keeps the best of each"
+        f"The union for utterance {printable(key)} is too large to determinize. It has every best "
+        "path, but some word sequences occur twice; lattice-determinize-pruned removes the others"
     )

@@ -15,11 +15,11 @@ def run(first_rspecifier: str, second_rspecifier: str, lattice_wspecifier: str) 
     results = driver.map(lambda first, second: (second, merge([first, second])), threaded=True)
     alone = 0
     with lattice_writer(lattice_wspecifier) as writer:
-        for key, (second, (merged, distinct)) in results:
+        for key, (second, (merged, exact_beam)) in results:
             if second is None:
                 warn_missing(key, second_rspecifier, "the first is used alone")
                 alone += 1
-            if not distinct:
+            if exact_beam < float("inf"):
                 warn_repeats(key)
             writer.write(key, merged)
     return driver.finish(f"Done {driver.done} lattices; {alone} had no second lattice.")

@@ -21,46 +21,44 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 # Each way to merge has an allowance, and more for inputs that are large themselves.
-_DETERMINIZE_BYTES, _BYTES_PER_INPUT_ARC = 1_000_000, 1000
-_WINNERS_ARCS, _ARCS_PER_INPUT_ARC = 500_000, 10
+_DETERMINIZE_BYTES, _BYTES_PER_INPUT_ARC = 1_000_000, 200
+_MAX_ARCS, _MAX_ARCS_PER_INPUT_ARC = 500_000, 10
+_QUICK_ARCS, _QUICK_ARCS_PER_INPUT_ARC = 10_000, 2
 
 
-def merge(lattices: Sequence[Lattice | None]) -> tuple[Lattice, bool]:
-    """The best path of every word sequence in any of them, and True.
+def merge(lattices: Sequence[Lattice | None], quick: bool = False) -> tuple[Lattice, float]:
+    """The best path of every word sequence in any of them, and a beam that is mostly infinite.
 
-    It is determinized unless that makes it explode, as it does where systems differ in costs and
-    times. If even picking the best paths explodes, the result is all the paths, and False.
+    The result is determinized unless that makes it explode, as it does where systems differ in
+    costs and times. If even picking the best paths explodes, sequences further than the beam from
+    the best, at acoustic scale 0.1, may also keep a dearer path. `quick` gives up sooner.
     """
     present = [lattice for lattice in lattices if lattice is not None]
     joined = join(present)
     limit = max(_DETERMINIZE_BYTES, _BYTES_PER_INPUT_ARC * joined.num_arcs)
     merged, complete = Determinizer(limit)(joined)
     if complete:
-        return merged, True
-    parts = _winning_parts(present, max(_WINNERS_ARCS, _ARCS_PER_INPUT_ARC * joined.num_arcs))
-    return (joined, False) if parts is None else (join(parts), True)
+        return merged, inf
+    from kaldi_py.lattice.combine.cheaper_paths import divide_by_cost
 
-
-def _winning_parts(lattices: Sequence[Lattice], max_arcs: int) -> list[Lattice] | None:
-    """Of each lattice, the paths that no other beats. None if one takes over `max_arcs` arcs."""
-    from kaldi_py.lattice.combine.cheaper_paths import winners
-
-    rivals = []
-    for lattice in lattices:
-        rival, complete = Determinizer(max_mem=100 * max_arcs)(lattice)
+    max_arcs = exact_arcs = max(_MAX_ARCS, _MAX_ARCS_PER_INPUT_ARC * joined.num_arcs)
+    if quick:
+        exact_arcs = _QUICK_ARCS + _QUICK_ARCS_PER_INPUT_ARC * joined.num_arcs
+    parts: list[Lattice] = []
+    exact_beam = inf
+    for lattice in present:
+        newest, complete = Determinizer(max_mem=100 * max_arcs)(lattice)
         if not complete:
-            return None
-        require_sorted(rival)
-        rivals.append(rival)
-    parts = rivals.copy()
-    for place in range(len(parts)):
-        for other, rival in enumerate(rivals):
-            if other != place:
-                part = winners(parts[place], rival, place < other, max_arcs)
-                if part is None:
-                    return None
-                parts[place] = part
-    return parts
+            return joined, 0
+        require_sorted(newest)
+        for place, part in enumerate(parts):
+            divided = divide_by_cost(part, newest, exact_arcs, max_arcs)
+            if divided is None:
+                return joined, 0
+            parts[place], newest, beam = divided
+            exact_beam = min(exact_beam, beam)
+        parts.append(newest)
+    return join(parts), exact_beam
 
 
 def system_shares(count: int, weights: Sequence[float] | None = None) -> list[float]:

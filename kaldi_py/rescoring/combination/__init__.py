@@ -1,0 +1,1 @@
+"""Several systems' decodes become one."""
