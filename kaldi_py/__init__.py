@@ -6,6 +6,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from kaldi_py.api.error_rates import wer as wer
     from kaldi_py.api.lattice import Lattice as Lattice
+    from kaldi_py.api.ngram_model import NgramModel as NgramModel
     from kaldi_py.api.rescorer import Rescorer as Rescorer
     from kaldi_py.api.scores import score as score
     from kaldi_py.api.tables import read_lattices as read_lattices
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
     from kaldi_py.reporting.results.comparing import compare as compare
     from kaldi_py.rescoring.combination.combine import combine as combine
+    from kaldi_py.rescoring.rescore import rescore as rescore
     from kaldi_py.transcription.calibrate import calibrate as calibrate
     from kaldi_py.transcription.rover import rover as rover
     from kaldi_py.transcription.selection.select import select as select
@@ -24,11 +26,13 @@ _MODULE_OF = {
     "ErrorRate": "metrics.error_rate",
     "KaldiPyError": "errors",
     "Lattice": "api.lattice",
+    "NgramModel": "api.ngram_model",
     "Rescorer": "api.rescorer",
     "calibrate": "transcription.calibrate",
     "compare": "reporting.results.comparing",
     "combine": "rescoring.combination.combine",
     "read_lattices": "api.tables",
+    "rescore": "rescoring.rescore",
     "rover": "transcription.rover",
     "score": "api.scores",
     "select": "transcription.selection.select",

@@ -2,68 +2,78 @@
 
 from __future__ import annotations
 
+import os
 import warnings
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Sequence
+from typing import Any
 
 from kaldi_py.api.files import Path, load_words
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lattice.lattice import Lattice
-from kaldi_py.lm.loading import load_model, load_ngram_model
-from kaldi_py.lm.ngram import NgramModel
-from kaldi_py.lm.replacement import NbestSwap, NgramSwap, Swapped
+from kaldi_py.lm.loading import load_ngram_model
+from kaldi_py.rescoring.models import NewModel, default_weight
+from kaldi_py.rescoring.settings import RescoreSettings
 
 
 class Rescorer:
-    """`old` is the model of the decode; `new` is anything that `kaldi-py rescore` takes, or a
-    function from a list of words to a natural-log probability.
+    """`old` is the model of the decode. `new` and the options are those of `kaldi_py.rescore`.
 
-    `weight` is the new model's share. A neural model or a function sees only the `nbest` word
-    sequences that are best at `acoustic_scale`. `lacking` counts the words that `new` lacked.
+    `acoustic_scale` is another way to give `search_lmwt`, as its inverse. `settings` has the
+    options with their defaults filled in, and `lacking` counts the words that `new` lacked.
     """
 
     def __init__(
         self,
         old: Path,
-        new: Path | Callable[[list[str]], float],
+        new: Any,
         words: Path,
         *,
-        weight: float = 1.0,
-        nbest: int = 50,
-        acoustic_scale: float = 0.1,
+        weight: float | None = None,
+        add: bool | None = None,
+        mix: Path | Sequence[Path] = (),
+        mix_weights: Sequence[float] | None = None,
+        effort: int | None = None,
+        nbest: int | None = None,
+        search_lmwt: float | None = None,
+        acoustic_scale: float | None = None,
+        keep_case: bool | None = None,
         device: str | None = None,
     ) -> None:
-        if not (0 <= weight <= 1 and nbest >= 1 and acoustic_scale > 0):
-            raise KaldiPyError("weight must be from 0 to 1, and nbest and acoustic_scale positive")
+        if acoustic_scale is not None and (search_lmwt is not None or not acoustic_scale > 0):
+            raise KaldiPyError("give a positive acoustic_scale= or search_lmwt=, and not both")
+        self.weight = default_weight(new) if weight is None else weight
+        settings = RescoreSettings(
+            weight=self.weight,
+            add=add,
+            mix=RescoreSettings.names(mix),
+            mix_weights=None if mix_weights is None else tuple(mix_weights),
+            effort=effort,
+            nbest=nbest,
+            search_lmwt=1 / acoustic_scale if acoustic_scale else search_lmwt,
+            keep_case=keep_case,
+            device=device,
+        )
         symbols = load_words(words)
         assert symbols
-        self._symbols, self._weight = symbols, weight
+        first = load_ngram_model(os.fspath(old), symbols, as_decoded=True)
+        second = NewModel(new, symbols, settings)
+        self._symbols, self._method = symbols, second.method(first)
+        self.settings = second.settings
         self.lacking: Counter[str] = Counter()
-        first = load_ngram_model(str(old), symbols, as_decoded=True)
-        second = load_model(new, symbols, device)
-        self._swap: NgramSwap | NbestSwap = (
-            NgramSwap(first, second, symbols)
-            if isinstance(second, NgramModel)
-            else NbestSwap(first, second, symbols, nbest, 1 / acoustic_scale)
-        )
-
-    def _swapped(self, lattice: Lattice) -> Swapped:
-        if isinstance(self._swap, NgramSwap):
-            return self._swap(lattice, self._weight)
-        return self._swap([self._swap.shortlist(lattice)], self._weight)[0]
 
     def _apply(self, lattice: Lattice, symbols: SymbolTable | None) -> tuple[Lattice, SymbolTable]:
         if symbols and symbols.text != self._symbols.text:
             raise KaldiPyError(f"the lattice is of {symbols.name}, not of {self._symbols.name}")
-        swapped = self._swapped(lattice)
-        lacking = {self._symbols.symbol(word): uses for word, uses in swapped.lacking.items()}
-        named = ", ".join(list(lacking)[:5])
-        if swapped.lattice.start < 0 and lattice.start >= 0:
-            cause = f", since it lacks {named}" if lacking else ""
-            raise KaldiPyError(f"the new language model leaves no complete path{cause}")
+        prepared = self._method.prepare(lattice, [self.weight])
+        (rescored,) = self._method.finish([prepared.content], [()], [self.weight])
+        if rescored.lattices[0].start < 0 and lattice.start >= 0:
+            raise KaldiPyError("the new language model leaves no complete path")
+        lacking = {self._symbols.symbol(word): uses for word, uses in rescored.lacking.items()}
         if lacking and not self.lacking:
+            named = ", ".join(list(lacking)[:5])
             message = f"the new language model lacks {named}; Rescorer.lacking counts such words"
             warnings.warn(message, stacklevel=3)
         self.lacking.update(lacking)
-        return swapped.lattice, self._symbols
+        return rescored.lattices[0], self._symbols

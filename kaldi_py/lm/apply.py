@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.lattice.costs import backward_costs
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
 from cython.cimports.kaldi_py.lm.apply import Memo
@@ -14,6 +15,7 @@ from cython.cimports.libcpp.algorithm import sort, unique
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.weights import scale as scale_costs
 
 MAX_ARCS = cython.declare(cython.size_t, 50_000_000)
 LISTED_COPIES = cython.declare(cython.int, 8)
@@ -173,6 +175,15 @@ def is_deterministic(lattice: Lattice) -> bool:
         if unique(words.begin(), words.end()) != words.end():
             return False
     return True
+
+
+def costs_to_end(lattice: Lattice, acoustic_scale: float) -> list[float]:
+    """For each state of a sorted lattice, the cost of the best way from it to the end."""
+    weighted: Lattice = lattice.copy()
+    costs = vector[cython.double]()
+    scale_costs(weighted, 1, acoustic_scale)
+    backward_costs(weighted, cython.address(costs), False)
+    return list(costs)
 
 
 def count_words(lattice: Lattice) -> int:

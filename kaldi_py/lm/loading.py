@@ -13,8 +13,9 @@ from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lm.arpa_model import read_arpa
 from kaldi_py.lm.const_arpa import ConstArpaModel, read_const_arpa
 from kaldi_py.lm.fst_models import CheapestRouteModel, FstModel
+from kaldi_py.lm.interfaces import SentenceModel
 from kaldi_py.lm.ngram import NgramModel
-from kaldi_py.lm.sentences import FunctionModel, SentenceModel, import_model
+from kaldi_py.lm.user_models import import_model, user_model
 from kaldi_py.native.source import Source
 from kaldi_py.table.inputs import open_file
 
@@ -94,6 +95,14 @@ def load_ngram_model(name: str, symbols: SymbolTable, as_decoded: bool = False) 
     return model
 
 
+def load_mixable(name: str, symbols: SymbolTable) -> NgramModel:
+    """A model that gives each word a probability, which G.fst's cheapest route does not."""
+    model = load_ngram_model(name, symbols) if is_ngram(name) else None
+    if model is None or isinstance(model, FstModel):
+        raise KaldiPyError(f"only ARPA files and G.carpa can be mixed, unlike {name}")
+    return model
+
+
 def _is_neural(name: str) -> bool:
     """A mistyped path must not be taken for a name on the Hub."""
     if os.path.exists(name):
@@ -101,6 +110,17 @@ def _is_neural(name: str) -> bool:
     well_formed = re.fullmatch(r"(\w[\w.-]*/)?\w[\w.-]*", name)
     looks_local = os.path.isdir(os.path.dirname(name)) or re.search(r"\.(fst|c?arpa|gz|lm)$", name)
     return bool(well_formed and not looks_local)
+
+
+def _is_python(name: str) -> bool:
+    return not os.path.exists(name) and bool(re.fullmatch(r".+:\w+", name))
+
+
+def is_ngram(model: Any) -> bool:
+    """Whether `load_model` would give an n-gram model."""
+    if not isinstance(model, (str, os.PathLike)):
+        return isinstance(model, NgramModel)
+    return not (_is_python(os.fspath(model)) or _is_neural(os.fspath(model)))
 
 
 def model_source(name: str) -> str:
@@ -123,12 +143,12 @@ def load_model(
     if isinstance(model, (NgramModel, SentenceModel)):
         return model
     if not isinstance(model, (str, os.PathLike)):
-        return FunctionModel(model)
+        return user_model(model)
     name = os.fspath(model)
-    if not os.path.exists(name) and re.fullmatch(r".+:\w+", name):
+    if _is_python(name):
         return import_model(name)
     if _is_neural(name):
-        from kaldi_py.lm.neural import NeuralModel
+        from kaldi_py.lm.neural.model import NeuralModel
 
         return NeuralModel(name, device, keep_case)
     return load_ngram_model(name, symbols)

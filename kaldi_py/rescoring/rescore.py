@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import copy
-import math
 import os
-import shutil
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-from kaldi_py.cluster.launcher import cluster_for
-from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.progress import Progress
-from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.lattice_files import lattice_files, require_distinct
-from kaldi_py.rescoring.new_decode import RECORD, NewDecode, read_record
-from kaldi_py.rescoring.rescore_files import Rescorer, Rescoring, Tally, commonest
-from kaldi_py.rescoring.scorer import Scorer
+from kaldi_py.errors import KaldiPyError, option, printable
+from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.lm.loading import is_ngram
+from kaldi_py.lm.replacement import search_weight
+from kaldi_py.recipe.decode_dir import DecodeDir
+from kaldi_py.recipe.lattice_files import lattice_files
+from kaldi_py.rescoring.contexts import previous_words
+from kaldi_py.rescoring.models import default_weight
+from kaldi_py.rescoring.old_model import held_models
+from kaldi_py.rescoring.oracle import oracle_outcomes, reference_words
+from kaldi_py.rescoring.rescore_files import FileNotes, RescoreJob, Tally, commonest
+from kaldi_py.rescoring.second_pass import LANGUAGE_MODELS, Draft, SecondPass
+from kaldi_py.rescoring.settings import SEARCH_LMWT, Path, RescoreSettings
+from kaldi_py.scoring.current import current_result
 from kaldi_py.scoring.measure import Outcome
+from kaldi_py.scoring.result import StaleResults
 from kaldi_py.scoring.settings import ScoreSettings
-from kaldi_py.table.outputs import write_file
-
-if TYPE_CHECKING:
-    from kaldi_py.cluster.jobs import Cluster
-    from kaldi_py.rescoring.cluster_jobs import ClusterRescorer
 
 TUNING_WEIGHTS = [step / 10 for step in range(11)]
 # With more of the lattices' words unknown than this, the vocabularies are unrelated.
@@ -32,121 +32,176 @@ _MOST_LACKING = 0.9
 
 @dataclass
 class RescoreResult:
-    """The outcomes, one per measure, are empty without a data directory. `trials` has the best
-    error rate at each weight that tuning tried."""
+    """What a rescoring did. `str` of it is the command's summary.
 
+    `settings` has all that was given, tuned or taken by default. `trials` has the best error rate
+    at each weight that tuning tried. `before`, `after` and `oracle` have an outcome for each
+    measure, and are empty without references. `no_oracle` says why else that one is.
+    """
+
+    output: str
     model: str
-    weight: float
+    settings: RescoreSettings
+    scoring: ScoreSettings
     tally: Tally
     has_unknown_word: bool
-    before: list[Outcome] = field(default_factory=list)
-    after: list[Outcome] = field(default_factory=list)
+    trials: dict[float, float]
+    before: list[Outcome]
+    after: list[Outcome]
     oracle: list[Outcome] = field(default_factory=list)
-    trials: dict[float, float] = field(default_factory=dict)
+    no_oracle: str = ""
+
+    @property
+    def weight(self) -> float:
+        assert self.settings.weight is not None
+        return self.settings.weight
+
+    def __str__(self) -> str:
+        from kaldi_py.rescoring.rescore_text import summary_lines
+
+        return "\n".join(summary_lines(self))
 
 
-def rescore_decode(
-    decode: str,
-    output: str,
-    job: Rescoring,
+def rescore(
+    decode: Path,
+    old: Path,
+    new: Any,
+    output: Path,
     *,
-    data: str | None = None,
-    weight: float | None = None,
+    data: Path | None = None,
+    graph: Path | None = None,
+    recipe: Path | None = None,
     tune: bool = False,
-    settings: ScoreSettings | None = None,
+    weight: float | None = None,
+    add: bool | None = None,
+    mix: Path | Sequence[Path] = (),
+    mix_weights: Sequence[float] | None = None,
+    effort: int | None = None,
+    nbest: int | None = None,
+    search_lmwt: float | None = None,
+    context: bool | None = None,
+    segments: Path | None = None,
+    keep_case: bool | None = None,
+    device: str | None = None,
+    **scoring: Any,
 ) -> RescoreResult:
-    """`weight` is the new model's share. With `tune` it is chosen on `data`, and with
-    `settings.params_from` it is that of the earlier run there."""
-    settings = settings or ScoreSettings()
-    weight, first_pass_settings = _frozen(weight, tune, settings)
-    if tune and not data:
-        raise KaldiPyError("--tune needs the references: give --data")
-    paths = lattice_files(decode)
-    with NewDecode(output, [decode]) as new, cluster_for(settings.cmd, output, "rescore") as jobs:
-        scorer = Scorer(data, job.words, new.scratch) if data else None
-        # First, so that faulty references are found before a long run.
-        before = scorer.score(decode, first_pass_settings) if scorer else []
-        weights = TUNING_WEIGHTS if tune else [] if weight is None else [weight]
-        rescorer = _rescorer(job, paths, weights, jobs)
-        total = before[0].counts.sentences + len(before[0].unreferenced) if before else None
-        trials = {}
-        if scorer and tune:
-            for trial in TUNING_WEIGHTS:
-                _rescore_files(rescorer, paths, new.draft, trial, total, settings)
-                trials[trial] = scorer.score(new.draft, settings)[0].counts.percent
-            weight = min(trials, key=trials.__getitem__)
-        weight = rescorer.default_weight if weight is None else weight
-        tally = _rescore_files(rescorer, paths, new.draft, weight, total, settings)
-        result = RescoreResult(
-            rescorer.name, weight, tally, rescorer.has_unknown_word, before, trials=trials
-        )
-        if all(f"{decode}/lat.{number + 1}.gz" in paths for number in range(len(paths))):
-            write_file(f"{new.draft}/num_jobs", f"{len(paths)}\n")
-        shutil.copyfile(job.words, f"{new.draft}/words.txt")
-        new.publish(_record(decode, job, result))
-        if scorer:
-            result.after = scorer.score(output, settings, in_place=True)
-            result.oracle = scorer.oracle(output, settings)
+    """Do what `kaldi-py rescore` does. `new` may also be a function or a model of your own.
+
+    `RescoreSettings` explains the options. Those of `kaldi_py.score`, such as `params_from`,
+    `unit` and `cmd`, are taken too.
+    """
+    settings = RescoreSettings(
+        weight=weight,
+        add=add,
+        mix=RescoreSettings.names(mix),
+        mix_weights=None if mix_weights is None else tuple(mix_weights),
+        effort=effort,
+        nbest=nbest,
+        search_lmwt=search_lmwt,
+        context=True if segments else context,
+        keep_case=keep_case,
+        device=device,
+    )
+    grid, output = ScoreSettings(**scoring), os.fspath(output)
+    if tune:
+        _require_tunable(settings, data, grid)
+    source = DecodeDir(decode, graph=graph, data=data, recipe=recipe)
+    run = SecondPass("rescore", source, output, grid)
+    if grid.params_from:
+        settings = settings.completed_by(run.frozen, grid.params_from)
+    with run:
+        job = _job(run, os.fspath(old), new, settings, tune, segments)
+        if tune and settings.weight is None:
+            draft = _tuned(run, job)
+        else:
+            chosen = default_weight(new) if settings.weight is None else float(settings.weight)
+            draft = run.rewrite(job, [chosen])
+        result = _publish(run, job, draft)
+    if data:
+        try:
+            result.oracle = oracle_outcomes(source, lattice_files(output), run.settings)
+        except KaldiPyError as error:
+            result.no_oracle = str(error)
     return result
 
 
-def _rescorer(
-    job: Rescoring, paths: list[str], weights: list[float], cluster: Cluster | None
-) -> Rescorer | ClusterRescorer:
-    if cluster is None:
-        return Rescorer(job, remember=len(weights) > 1)
-    from kaldi_py.rescoring.cluster_jobs import ClusterRescorer
-
-    return ClusterRescorer(cluster, job, paths, weights)
-
-
-def _frozen(
-    weight: float | None, tune: bool, settings: ScoreSettings
-) -> tuple[float | None, ScoreSettings]:
-    """The weight, and the settings for the first pass, which keeps to its own best cell on dev."""
-    if tune and (weight is not None or settings.params_from):
-        raise KaldiPyError("--tune chooses the weight, so give neither --weight nor --params-from")
-    if settings.params_from and (record := read_record(settings.params_from)):
-        settings = copy.copy(settings)
-        try:
-            weight = float(record["weight"]) if weight is None else weight
-            cells = [Cell.from_file_name(name) for name in record["first_pass_cells"]]
-        except (KeyError, TypeError, ValueError):
-            raise KaldiPyError(f"{settings.params_from}/{RECORD} is not from rescoring") from None
-        if any(cells):
-            settings.cells, settings.params_from = list(dict.fromkeys(filter(None, cells))), None
-    elif settings.params_from and weight is None:
-        raise KaldiPyError(f"{settings.params_from} was not made by rescoring, so it has no weight")
-    if weight is not None and not (math.isfinite(weight) and weight >= 0):
-        raise KaldiPyError(f"the weight must be a number from 0 up, not {weight:g}")
-    return weight, settings
+def _require_tunable(settings: RescoreSettings, data: Path | None, grid: ScoreSettings) -> None:
+    fits_mixture = settings.mix and settings.mix_weights is None
+    if grid.params_from or (settings.weight is not None and not fits_mixture):
+        raise KaldiPyError(
+            f"{option('tune', True)} chooses the weight, so give neither {option('weight')} nor "
+            f"{option('params_from')}"
+        )
+    if not data:
+        raise KaldiPyError(f"{option('tune', True)} needs the references: give {option('data')}")
 
 
-def _rescore_files(
-    rescorer: Rescorer | ClusterRescorer,
-    paths: list[str],
-    folder: str,
-    weight: float,
-    total: int | None,
-    settings: ScoreSettings,
-) -> Tally:
+def _job(
+    run: SecondPass,
+    old: str,
+    new: Any,
+    settings: RescoreSettings,
+    tune: bool,
+    segments: Path | None,
+) -> RescoreJob:
+    lmwt = None if is_ngram(new) or settings.search_lmwt else _first_pass_lmwt(run)
+    contexts = {}
+    if settings.context:
+        weighting = Weighting(settings.search_lmwt or lmwt or SEARCH_LMWT)
+        contexts = previous_words(run.decode, os.fspath(segments) if segments else None, weighting)
+    references = list(reference_words(run.decode).values()) if tune and settings.mix else None
+    held = held_models(run.decode)
+    return RescoreJob(run.lang, old, new, settings, held, run.paths[0], contexts, references, lmwt)
+
+
+def _first_pass_lmwt(run: SecondPass) -> float | None:
+    """None if the decode has no scores that still hold."""
+    if run.before:
+        return run.before[0].best.lm_weight
+    try:
+        result = current_result(run.decode)
+    except StaleResults:
+        return None
+    return result.cell.lm_weight if result else None
+
+
+def _tuned(run: SecondPass, job: RescoreJob) -> Draft:
+    """One search serves all the weights. If a high one wins, those get a search of their own."""
+    draft = run.rewrite(job, TUNING_WEIGHTS)
+    guide = search_weight(draft.value)
+    if draft.notes[0].settings.effort and guide != search_weight(min(TUNING_WEIGHTS)):
+        return run.rewrite(job, [each for each in TUNING_WEIGHTS if search_weight(each) == guide])
+    return draft
+
+
+def _publish(run: SecondPass, job: RescoreJob, draft: Draft) -> RescoreResult:
+    notes: FileNotes = draft.notes[0]
     tally = Tally()
-    keys = []
-    with Progress(f"Rescoring at weight {weight:g}", total, settings.progress) as progress:
-        for path in paths:
-            target = f"{folder}/{os.path.basename(path)}"
-            part = rescorer.rescore_file(path, target, weight, progress)
-            keys.append(part.keys)
-            tally.add(part)
-    require_distinct(paths, keys)
-    _require_effect(tally, rescorer.name, os.path.dirname(paths[0]))
-    return tally
+    for each in draft.notes:
+        tally.add(each.tally)
+    _require_effect(tally, notes.name)
+    settings = replace(notes.settings, weight=draft.value)
+    outcome = {
+        LANGUAGE_MODELS: [held._asdict() for held in notes.held[draft.value]],
+        "lacking": dict(tally.lacking.most_common()),
+        "unchanged": tally.unchanged,
+    }
+    run.publish(draft, {"old_lm": job.old, "new_lm": notes.name, **settings.as_record()}, outcome)
+    return RescoreResult(
+        output=run.output,
+        model=notes.name,
+        settings=settings,
+        scoring=run.settings,
+        tally=tally,
+        has_unknown_word=notes.has_unknown_word,
+        trials=run.trials,
+        before=run.before,
+        after=run.after,
+    )
 
 
-def _require_effect(tally: Tally, model: str, decode: str) -> None:
-    if not tally.keys:
-        raise KaldiPyError(f"{decode} has no lattices")
-    if len(tally.unchanged) == len(tally.keys):
+def _require_effect(tally: Tally, model: str) -> None:
+    if len(tally.unchanged) == tally.utterances:
         key, reason = next(iter(tally.unchanged.items()))
         raise KaldiPyError(f"{model} can rescore no utterance; in {printable(key)}, {reason}")
     if tally.lacking.total() > _MOST_LACKING * tally.uses:
@@ -154,16 +209,3 @@ def _require_effect(tally: Tally, model: str, decode: str) -> None:
             f"{model} lacks {tally.lacking.total() / tally.uses:.0%} of the words in the lattices: "
             f"{commonest(tally.lacking)}. Do their case, encoding and segmentation agree?"
         )
-
-
-def _record(decode: str, job: Rescoring, result: RescoreResult) -> dict[str, Any]:
-    return {
-        "decode": decode,
-        "old_lm": job.old_lm,
-        "new_lm": result.model,
-        "weight": result.weight,
-        "trials": result.trials,
-        "first_pass_cells": [outcome.best.file_name(outcome.name) for outcome in result.before],
-        "lacking": dict(result.tally.lacking.most_common()),
-        "unchanged": result.tally.unchanged,
-    }

@@ -20,7 +20,7 @@ from support.language_models import (
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lm.loading import load_model, load_ngram_model
-from kaldi_py.lm.written import written_form
+from kaldi_py.lm.neural.written import written_form
 
 try:
     import kenlm

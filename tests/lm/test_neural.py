@@ -1,24 +1,27 @@
 """Neural scores against a plain loop over sentences."""
 
+import random
+
 import pytest
+from support.language_models import fst_bytes
+from support.lattices import entry
+from support.recipe import make_up
+
+import kaldi_py
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.lm.neural.written import with_full_stop, written_form
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 
-from support.language_models import fst_bytes  # noqa: E402
-from support.lattices import entry  # noqa: E402
-from support.recipe import make_up  # noqa: E402
-
-from kaldi_py.errors import KaldiPyError  # noqa: E402
-from kaldi_py.lm.neural import NeuralModel  # noqa: E402
-from kaldi_py.lm.written import written_form  # noqa: E402
-from kaldi_py.rescoring.rescore import rescore_decode  # noqa: E402
-from kaldi_py.rescoring.rescore_files import Rescoring  # noqa: E402
+from kaldi_py.lm.neural.model import NeuralModel  # noqa: E402
 
 NAME = "distilbert/distilgpt2"
 TEXTS = ["AND GOD SAID", "AND GOD SAID LET", "AND GOOD SAID", "AND <UNK> GOD SAID", "", "今天 天气"]
+TEXTS += ["MAHERSHALALHASHBAZ SAID", "我 想 喝 COFFEE CUP 了", "I'LL GO"]
 SENTENCES = [text.split() for text in TEXTS]
 SIZES = {"vocab_size": 50257, "hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2}
+NEO = {"attention_types": [[["global", "local"], 1]], "num_layers": 2}
 
 
 @pytest.fixture(scope="module")
@@ -31,59 +34,121 @@ def model():
     return NeuralModel(NAME)
 
 
-def plain_score(model, words):
-    end = model.tokenizer.eos_token_id
-    tokens = torch.tensor([[end, *model.tokenizer.encode(written_form(words)), end]])
-    tokens = tokens.to(model.device)
-    with torch.no_grad():
-        return -model.network(tokens, labels=tokens).loss.item() * (tokens.shape[1] - 1)
+@pytest.fixture
+def folder(model, tmp_path):
+    """`folder(kind, **config)` saves a small random network, with distilgpt2's tokenizer."""
+
+    def save(kind, tokenizer=model.tokenizer, **config):
+        torch.manual_seed(0)
+        config = transformers.AutoConfig.for_model(kind, initializer_range=0.5, **SIZES | config)
+        transformers.AutoModelForCausalLM.from_config(config).save_pretrained(tmp_path)
+        if tokenizer:
+            tokenizer.save_pretrained(tmp_path)
+        return str(tmp_path)
+
+    return save
 
 
-def assert_plain_scores(model):
-    expected = [plain_score(model, words) for words in SENTENCES]
-    assert model.score_batch(SENTENCES) == pytest.approx(expected, abs=1e-3)
+@torch.no_grad()
+def plain_scores(network, ids):
+    """Of each token after the first."""
+    tokens = torch.tensor(ids)
+    logits = network(tokens[None, :-1], use_cache=False).logits[0]
+    return logits.log_softmax(dim=-1).gather(1, tokens[1:, None])[:, 0].tolist()
 
 
-def saved(model, config, folder):
-    torch.manual_seed(0)
-    transformers.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    model.tokenizer.save_pretrained(folder)
-    return str(folder)
+def assert_plain_scores(model, sentences=SENTENCES, mark=50256):
+    network = transformers.AutoModelForCausalLM.from_pretrained(model.name)
+    texts = [[mark, *model.tokenizer.encode(written_form(words)), mark] for words in sentences]
+    expected = [sum(plain_scores(network, ids)) for ids in texts]
+    assert model.score_batch(sentences) == pytest.approx(expected, abs=2e-3)
+
+
+def random_sentences(count, shortest, longest):
+    rng = random.Random(0)
+    words = "AND THE LORD SAID UNTO ZERUBBABEL".split()
+    return [rng.choices(words, k=rng.randint(shortest, longest)) for _ in range(count)]
 
 
 def test_scores_equal_a_plain_loop(model):
-    assert model.reads_trees
+    assert model.tree.caches
     assert_plain_scores(model)
 
 
 @pytest.mark.parametrize(
-    "kind, extra, reads_trees",
-    [("llama", {"intermediate_size": 16}, True), ("bloom", {}, False)],
+    "kind, config, caches",
+    [
+        ("llama", {"intermediate_size": 16, "num_key_value_heads": 1}, True),
+        ("mistral", {"intermediate_size": 16, "num_key_value_heads": 1, "sliding_window": 4}, True),
+        ("gpt_neo", NEO | {"window_size": 4}, True),
+        ("bloom", {}, True),
+        ("mamba", {}, False),
+    ],
 )
-def test_other_architectures_from_a_folder(kind, extra, reads_trees, model, tmp_path):
-    config = transformers.AutoConfig.for_model(kind, initializer_range=0.5, **SIZES, **extra)
-    other = NeuralModel(saved(model, config, tmp_path))
-    assert other.reads_trees == reads_trees
-    assert_plain_scores(other)
+def test_other_architectures(kind, config, caches, folder):
+    other = NeuralModel(folder(kind, **config))
+    assert other.tree.caches == caches
+    assert_plain_scores(other, SENTENCES + random_sentences(10, 1, 12))
 
 
-def test_a_masked_model_is_refused(model, tmp_path):
-    config = transformers.BertConfig(initializer_range=0.5, intermediate_size=16, **SIZES)
+def test_a_large_batch_does_not_fill_gpt_neos_attention_window(folder):
+    neo = NeuralModel(folder("gpt_neo", **NEO, window_size=256))
+    assert_plain_scores(neo, random_sentences(100, 5, 9))
+
+
+def test_a_masked_model_is_refused(folder):
     with pytest.raises(KaldiPyError, match="not a causal"):
-        NeuralModel(saved(model, config, tmp_path))
+        NeuralModel(folder("bert", intermediate_size=16))
 
 
-def test_an_overlong_sentence_is_refused(model):
-    with pytest.raises(KaldiPyError, match="at most 1023 tokens"):
-        model.score_batch([["AND"] * 1100])
+@pytest.mark.parametrize("kind", ["gpt2", "llama"])
+def test_a_folder_without_a_tokenizer_is_refused(kind, folder):
+    with pytest.raises(KaldiPyError, match="tokenizer"):
+        NeuralModel(folder(kind, tokenizer=None, intermediate_size=16))
 
 
-def test_rescoring_prefers_english_and_gives_markers_no_discount(model, tmp_path):
+def test_an_instruction_tuned_model_reads_plain_text(folder):
+    marks = {"bos_token": "<|im_start|>", "eos_token": "<|im_end|>"}
+    tokenizer = transformers.AutoTokenizer.from_pretrained(NAME, **marks)
+    assert tokenizer.eos_token_id > 50256
+    assert_plain_scores(NeuralModel(folder("gpt2", tokenizer, vocab_size=len(tokenizer))))
+
+
+def test_the_window_slides_and_memory_is_reused(folder):
+    """A full window of 16 keeps its later half."""
+    small = NeuralModel(folder("gpt2", n_positions=16))
+    (words,) = random_sentences(1, 60, 60)
+    expected, window = 0.0, [50256]
+    for token in [*small.tokenizer.encode(written_form(words)), 50256]:
+        expected += plain_scores(small.network, [*window, token])[-1]
+        window = [*window, token] if len(window) < 16 else [50256, *window[9:], token]
+    assert small.score_batch([words]) == pytest.approx([expected], abs=2e-3)
+    slots = small.tree.num_slots
+    small.score_batch(random_sentences(1, 300, 300))
+    assert small.tree.num_slots <= slots + 16
+
+
+def test_a_context_is_read_first_and_not_scored(model):
+    before, words = "WHO MADE HEAVEN AND EARTH".split(), "GOD MADE THEM".split()
+    said = with_full_stop(written_form(before))
+    ids = [50256, *model.tokenizer.encode(f"{said} God made them"), 50256]
+    expected = sum(plain_scores(model.network, ids)[-4:])
+    assert model.score_batch([words], [before]) == pytest.approx([expected], abs=2e-3)
+
+
+@pytest.mark.parametrize("device", ["cuda:99", "abacus", "meta"])
+def test_a_device_that_is_not_there_is_named(device, model):
+    with pytest.raises(KaldiPyError, match=f"device.* {device}: "):
+        NeuralModel(NAME, device)
+
+
+@pytest.mark.parametrize("options", [{}, {"nbest": 5}, {"add": True}], ids=str)
+def test_rescoring_prefers_english_and_gives_markers_no_discount(options, model, tmp_path):
     lattice = "0 1 1 9,0,1 | 1 2 2 9,1,1 | 1 2 3 9,0,1 | 2 3 4 9,0,1 | 2 0,0,1 | 3 0,0,"
     words = [b"THANK", b"YOU", b"EWE", b"<UNK>"]
     make_up(tmp_path, b"u THANK YOU\n", [entry("u", lattice)], words)
     (tmp_path / "G").write_bytes(fst_bytes([(0, 0, w, w, 9) for w in range(1, 5)], {0: 0}))
-    job = Rescoring(f"{tmp_path}/graph/words.txt", f"{tmp_path}/G", model)
-    places = f"{tmp_path}/decode", f"{tmp_path}/out"
-    result = rescore_decode(*places, job, data=f"{tmp_path}/data", weight=1.0)
+    places = tmp_path / "decode", tmp_path / "G", model, tmp_path / "out"
+    result = kaldi_py.rescore(*places, data=tmp_path / "data", weight=1, **options)
     assert (result.before[0].counts.errors, result.after[0].counts.errors) == (1, 0)
+    assert result.settings.effort == (None if "nbest" in options else 8)

@@ -1,21 +1,14 @@
-"""`kaldi-py rescore` and `kaldi-py combine`."""
+"""`kaldi-py combine`."""
 
-import gzip
-import json
 import os
 import re
 
 import pytest
-from support import DECODE, DEMO, GRAPH, needs_corpus
-from support.language_models import LMS, assert_same_paths, fst_bytes, write_models
-from support.lattices import entry, paths, random_archive
+from support import needs_corpus
+from support.language_models import fst_bytes
+from support.lattices import entry
 from support.recipe import make_up
 
-from kaldi_py.rescoring.rescore import rescore_decode
-from kaldi_py.rescoring.rescore_files import Rescoring
-
-RESCORE = "kaldi-py rescore --graph graph --data data decode old.fst"
-DEMO_RESCORE = f"kaldi-py rescore $DECODE {LMS}/bigram.G.fst"
 SYSTEMS = "$DEMO/exp/tri1/decode_test $DEMO/exp/tri2/decode_test"
 ONE_CELL = "--min-lmwt 14 --max-lmwt 14 --word-ins-penalty 0.0"
 
@@ -41,117 +34,6 @@ def tiny(tmp_path):
     (tmp_path / "new.arpa").write_text(unigrams(a=-3, b=-1, c=-1))
     (tmp_path / "judge.py").write_text("def likes_b(words):\n    return -2.0 * ('a' in words)\n")
     return tmp_path
-
-
-@pytest.mark.parametrize("old, new", [("old.fst", "new.carpa"), ("old.arpa", "new.fst")])
-def test_same_paths_as_kaldis_two_steps(old, new, ours, kaldi, tmp_path):
-    write_models(tmp_path, kaldi, "old", 1, 3)
-    write_models(tmp_path, kaldi, "new", 2, 4)
-    archive = random_archive(1, 40, ties=False, max_states=6).encode()
-    blocks = ours.text("lattice-determinize ark:- ark,t:-", archive).split("\n\n")
-    (tmp_path / "decode").mkdir()
-    usable = "".join(f"{block}\n\n" for block in blocks if "\n" in block)
-    (tmp_path / "decode/lat.1.gz").write_bytes(gzip.compress(usable.encode()))
-    ours.out(f"kaldi-py rescore --graph . decode {old} {new} out")
-    add = 'lattice-lmrescore ark:- "fstproject --project_type=output new.fst|"'
-    expected = kaldi(
-        'gunzip -c decode/lat.1.gz | lattice-lmrescore --lm-scale=-1 ark:- "fstproject'
-        ' --project_type=output old.fst|" ark:- | '
-        f"{add if new == 'new.fst' else 'lattice-lmrescore-const-arpa ark:- new.carpa'} ark,t:-"
-    )
-    assert_same_paths(ours.out("lattice-copy ark:out/lat.1.gz ark,t:-"), expected)
-
-
-def test_the_demo_gains_and_the_output_can_be_scored(ours):
-    shown = ours.text(f"{DEMO_RESCORE} {LMS}/trigram.arpa.gz out --data $DEMO/data/dev")
-    assert errors(shown, "oracle") < errors(shown, "after") < errors(shown, "before")
-    assert errors(ours.text("kaldi-py score $DEMO/data/dev $GRAPH out"), "") == errors(
-        shown, "after"
-    )
-
-
-@needs_corpus
-@pytest.mark.parametrize("new", ["trigram.G.carpa", "trigram.arpa.gz"])
-def test_kjv_dev(new, ours):
-    shown = ours.text(
-        "k=$CORPUS/kjv; kaldi-py rescore --graph $k/lang --data $k/data/dev --min-lmwt 17"
-        f" $k/exp/tri1/decode_dev $k/lm/bigram.G.fst $k/lm/{new} out"
-    )
-    assert (errors(shown, "before"), errors(shown, "after")) == (2497, 2203)
-
-
-def test_lacking_words_are_counted_and_no_utterance_is_lost(ours, tiny):
-    (tiny / "new.arpa").write_text(unigrams(b=-1, z=-1))
-    shown = ours.text(f"{RESCORE} new.arpa out")
-    assert "lacks 2 of the lattices' words, which make 66.67% of all uses: a (1), c (1)" in shown
-    assert "v: every path has a word that the new LM lacks: c" in shown
-    assert "after   %WER 0.00 [ 0 / 2," in shown and "PARTIAL" not in shown
-    assert list(json.loads((tiny / "out/second_pass.json").read_text())["unchanged"]) == ["v"]
-
-
-@pytest.mark.parametrize(
-    "fault, new, cause",
-    [
-        ("sed -i 's/ [abc]$/\\U&/' new.arpa", "new.arpa", "can rescore no utterance"),
-        ("sed -i 's/ a$/ <unk>/; s/ [bc]$/\\U&/' new.arpa", "new.arpa", "lacks 100% of the words"),
-        ("sed -i '/ c$/d' new.arpa; cp new.arpa old.fst", "new.arpa", "utterance v: the old LM"),
-        ("truncate -s 30 decode/lat.2.gz", "new.arpa", "lat.2.gz: the gzip file is cut short"),
-        ("cp decode/lat.{1,2}.gz", "new.arpa", "occurs twice"),
-        ("echo 'f = lambda words: 1 / 0' > bad.py", "bad.py:f", "raised ZeroDivisionError"),
-        ("echo 'f = lambda words: [0.0]' > bad.py", "bad:f", "not a log-probability"),
-        ("true", "judge.py:absent", "nothing named 'absent'"),
-        ("true", "new.arpa --weight nan", "weight must be"),
-        ("true", "new.arpa --tune --weight 1", "--tune chooses"),
-    ],
-)
-def test_a_failed_run_leaves_nothing(fault, new, cause, ours, tiny):
-    ours.out(fault)
-    assert cause in ours.error(f"{RESCORE} {new} out".replace("--data data ", "", "--" not in new))
-    assert not (tiny / "out").exists()
-
-
-def test_only_our_own_results_are_replaced(ours, tiny):
-    assert "is an input" in ours.error(f"{RESCORE} new.arpa decode/")
-    assert "from another program" in ours.error(f"cp -r decode kaldi; {RESCORE} new.arpa kaldi")
-    ours.out(f"{RESCORE} new.arpa out; echo mine > out/notes")
-    listing = "find out -type f | sort | xargs md5sum"
-    earlier = ours.out(listing)
-    # This filter fails only once the new lattices are in place.
-    (tiny / "local/wer_hyp_filter").write_text("#!/bin/sh\ncat; ! grep -q judge out/*.json\n")
-    (tiny / "local/wer_hyp_filter").chmod(0o755)
-    assert "wer_hyp_filter failed" in ours.error(f"{RESCORE} judge.py:likes_b out")
-    assert ours.out(listing) == earlier
-    ours.out(f"{RESCORE} new.arpa out {ONE_CELL}")
-    assert [path.name for path in tiny.glob("out/wer_*")] == ["wer_14_0.0"]
-    assert (tiny / "out/notes").exists()
-
-
-def test_a_function_is_interpolated(ours, tiny):
-    ours.out(f"{RESCORE} judge.py:likes_b out --weight 0.25")
-    found = paths(ours.out("lattice-copy ark:out/lat.1.gz ark,t:-"))["u"]
-    assert found == [((1,), (1,), 1.25, 0.0), ((2,), (2,), 0.75, 5.0)]
-
-
-def test_the_weight_is_tuned_and_then_frozen(ours, tiny):
-    shown = ours.text(f"{RESCORE} judge.py:likes_b dev --tune {ONE_CELL}")
-    assert "0.1: 50.00, 0.2: 0.00" in shown and "at weight 0.2." in shown
-    shown = ours.text(f"echo 'u a' > data/text; {RESCORE} judge.py:likes_b test --params-from dev")
-    assert "at weight 0.2." in shown and (errors(shown, "before"), errors(shown, "after")) == (0, 1)
-
-
-def test_each_distinct_sentence_is_scored_once_while_tuning(tmp_path):
-    class Batched:
-        seen = []
-
-        def score_batch(self, sentences):
-            self.seen += map(tuple, sentences)
-            return [-5.0 * len(words) for words in sentences]
-
-    job = Rescoring(str(GRAPH / "words.txt"), str(LMS / "bigram.G.fst"), Batched(), nbest=3)
-    data = str(DEMO / "data/dev")
-    result = rescore_decode(str(DECODE), str(tmp_path / "out"), job, data=data, tune=True)
-    assert 60 < len(Batched.seen) == len(set(Batched.seen)) <= 180
-    assert result.after[0].counts.percent == min(result.trials.values())
 
 
 def test_combine_gives_kaldis_hypotheses(ours, kaldi, tmp_path):
