@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from kaldi_py.api.tables import write_lattices as write_lattices
     from kaldi_py.errors import KaldiPyError as KaldiPyError
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
+    from kaldi_py.reporting.build import report as report
     from kaldi_py.reporting.results.comparing import compare as compare
     from kaldi_py.rescoring.combination.combine import combine as combine
     from kaldi_py.rescoring.rescore import rescore as rescore
@@ -33,6 +34,7 @@ _MODULE_OF = {
     "combine": "rescoring.combination.combine",
     "read_lattices": "api.tables",
     "rescore": "rescoring.rescore",
+    "report": "reporting.build",
     "rover": "transcription.rover",
     "score": "api.scores",
     "select": "transcription.selection.select",

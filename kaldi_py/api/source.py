@@ -52,14 +52,25 @@ class LatticeSource:
         """The file, key and lattice of each entry."""
         return named_lattices([self.name], read)
 
+    @cached_property
+    def _labels(self) -> LangDir | None:
+        lang = self.decode.find_lang() if self.decode else self._graph
+        if not (lang and self.decode and self.decode.find_model()):
+            return lang
+        from kaldi_py.transcription.labels import check_labels
+
+        labels = check_labels(self.decode)
+        return LangDir(labels.symbols_path) if labels.are_phones else lang
+
     def find_lang(self) -> LangDir | None:
-        return self.decode.find_lang() if self.decode else self._graph
+        """The table that spells the labels. One whose words the phones do not spell is refused."""
+        return self._labels
 
     def lang(self) -> LangDir:
+        if self._labels:
+            return self._labels
         if self.decode:
-            return self.decode.lang()
-        if self._graph:
-            return self._graph
+            return self.decode.lang()  # It raises, and names the tables that there are.
         raise KaldiPyError(
             f"cannot tell which words.txt {self.name} has; give its directory as {option('graph')}"
         )

@@ -32,8 +32,8 @@ class LatticeTable:
 
     def __init__(self, source: LatticeSource, words: Words | None, aligned: bool | None) -> None:
         self._source, self._words, self._aligned = source, words, aligned
-        lang = source.find_lang()
-        self._symbols = load_words(words or (lang.words_path if lang else None))
+        lang = None if isinstance(words, Mapping) else source.find_lang()
+        self._symbols = load_words(lang.words_path if lang else words)
         entries = None if is_specifier(source.name) else partial(_keyed, source, True)
         self._lookup = SharedLookup(source.name, codec.read_lattice, entries)
 

@@ -1,204 +1,191 @@
-"""Makes the report of two text files, or of a decode directory."""
+"""`kaldi_py.report`: the report of any recogniser's text, or of a decode directory."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
-from kaldi_py.errors import KaldiPyError
-from kaldi_py.metrics.error_rate import ErrorRate
-from kaldi_py.metrics.inputs import read_inputs
-from kaldi_py.metrics.text_alignment import align_texts
-from kaldi_py.progress import Progress
-from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.transitional import graph_beside
+from kaldi_py.errors import KaldiPyError, option
+from kaldi_py.metrics.inputs import Inputs, read_inputs
+from kaldi_py.metrics.text_causes import TextCause
+from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.reporting import notes
-from kaldi_py.reporting.analysis.factors import (
-    DURATION,
-    FRAMES,
-    SPEAKER,
-    Factor,
-    factor_files,
-    read_factors,
-)
-from kaldi_py.reporting.analysis.groups import breakdown
-from kaldi_py.reporting.analysis.lattices import LatticeExaminer, summarise_lattices
-from kaldi_py.reporting.analysis.lexicon import keyword_units, read_lexicon
+from kaldi_py.reporting.analysis.factors import SPEAKER, Factor, factor_files, read_factors
+from kaldi_py.reporting.analysis.lexicon import keyword_units
 from kaldi_py.reporting.analysis.words import WordCounts
 from kaldi_py.reporting.decode_logs import real_time_factor
-from kaldi_py.reporting.decodes import Decode, data_beside, is_scored
-from kaldi_py.reporting.diagnosis import Finding, Grid, GridCell, Note, Report, diagnose
+from kaldi_py.reporting.decode_parts import add_decode_parts, spells_words
+from kaldi_py.reporting.decodes import DecodeTexts, Tuning
+from kaldi_py.reporting.diagnosis import Report, diagnose
 from kaldi_py.reporting.findings import find_causes, text_finding
+from kaldi_py.reporting.page_file import check_page, write_page
 from kaldi_py.reporting.results.systems import recorded_speakers
+from kaldi_py.text.formats.reading import read_utf8
 from kaldi_py.text.rules import TextRules
-from kaldi_py.text.settings import TextSettings
-from kaldi_py.text.transcripts import Transcripts
+from kaldi_py.text.settings import TextOptions, TextSettings
 
-_AS_WRITTEN = TextRules()
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
 
+    from kaldi_py.metrics.inputs import Source
 
-@dataclass(frozen=True)
-class _Texts:
-    reference: Transcripts
-    hypothesis: Transcripts
-    mode: str
-    factors: Mapping[str, Factor]
-    keywords: Sequence[str]
-
-    def report(
-        self, rules: TextRules, lexicon: dict[int, list[str]] | None = None
-    ) -> tuple[Report, WordCounts]:
-        """Without its findings, which may need more parts."""
-        result = ErrorRate(self.reference, self.hypothesis, rules, self.mode)
-        words = WordCounts(result.alignment)
-        units = lexicon and {unit for spelling in lexicon.values() for unit in spelling}
-        keywords = keyword_units(self.keywords, rules)
-        report = diagnose(result, words, self.factors, keywords, units or None)
-        report.notes = [*notes.coverage(result.alignment, self.mode), *notes.unlisted(report)]
-        report.findings = [text_finding(report, result, result.cause)] if result.cause else []
-        return report, words
+Path = str | os.PathLike[str]
 
 
-def _with_findings(
-    measure: Callable[[TextRules], tuple[Report, WordCounts]], rules: TextRules
-) -> Report:
-    """Where case or punctuation swamps the figures, other causes are sought without it."""
-    report, words = measure(rules)
-    if not report.findings or not report.findings[0].evidence["rules"]:
-        report.findings = _largest_first([*report.findings, *find_causes(report, words)])
-        return report
-    cause = report.findings[0]
-    overlooked = {rule: cause.evidence["changes"][rule] for rule in cause.evidence["rules"]}
-    relaxed, words = measure(replace(rules, **overlooked))
-    if "segmentation" not in cause.evidence["causes"]:
-        # Another cell of the grid may now be the best.
-        evidence = cause.evidence | {"without": relaxed.counts.percent}
-        cause = replace(
-            cause, errors=report.counts.errors - relaxed.counts.errors, evidence=evidence
-        )
-    left = {utterance.key: utterance.errors for utterance in relaxed.utterances}
-    if keys := report.keys(lambda utterance: utterance.errors > left[utterance.key]):
-        cause = replace(cause, utterances=keys)
-    report.findings = _largest_first([cause, *find_causes(relaxed, words)])
-    return report
+class _Measured(NamedTuple):
+    """A report without its findings, and what they are sought in."""
+
+    report: Report
+    words: WordCounts
+    cause: TextCause | None
 
 
-def _largest_first(findings: list[Finding]) -> list[Finding]:
-    return sorted(findings, key=lambda finding: -finding.errors)
-
-
-def _factors(data: str | None, by: Iterable[str], encoding: str | None) -> dict[str, Factor]:
-    paths = {os.path.realpath(p): p for p in [*(factor_files(data) if data else ()), *by]}
-    return read_factors(paths.values(), encoding)
-
-
-def report_texts(
-    reference: str,
-    hypothesis: str,
-    *,
-    rules: TextRules = _AS_WRITTEN,
-    mode: str = "all",
-    format: str = "auto",
-    encoding: str | None = None,
-    data: str | None = None,
-    by: Iterable[str] = (),
-    keywords: Sequence[str] = (),
-) -> Report:
-    """From the paths of two text files. `by` lists files like `utt2spk`, beyond those in `data`.
-
-    A reference named `text` is taken to lie in its data directory.
-    """
-    if data is None and os.path.basename(reference) == "text":
-        data = os.path.dirname(reference) or "."
-    inputs = read_inputs([reference, hypothesis], TextSettings(rules, format, encoding))
-    spoken, written, rules = inputs.reference, inputs.hypotheses[0], inputs.rules
-    texts = _Texts(spoken, written, mode, _factors(data, by, encoding), keywords)
-    report = _with_findings(texts.report, rules)
-    report.sources = {"reference": reference, "hypothesis": hypothesis}
-    return report
-
-
-def report_decode(
-    directory: str,
-    data: str | None = None,
-    graph: str | None = None,
-    *,
-    afresh: bool = False,
-    rules: TextRules = _AS_WRITTEN,
-    mode: str = "present",
-    encoding: str | None = None,
-    params_from: str | None = None,
-    by: Iterable[str] = (),
-    keywords: Sequence[str] = (),
+def report(
+    *inputs: Source,
+    data: Path | None = None,
+    graph: Path | None = None,
+    by: Path | Iterable[Path] = (),
+    keywords: Path | Iterable[str] | None = None,
+    lmwt: float | None = None,
+    wip: float | None = None,
+    params_from: Path | None = None,
+    decode_mbr: bool | None = None,
+    beam: float | None = None,
+    html: Path | None = None,
+    lang: str = "en",
     progress: bool = False,
+    **options: Unpack[TextOptions],
 ) -> Report:
-    """From the texts that scoring left, or from the lattices if there are none or if `afresh`.
+    """Say why a system errs. The arguments are those of `kaldi-py report`.
 
-    `data` and `graph` default to those in the usual places. Nothing is written.
+    `inputs` are a decode; or its data, graph and decode directories, to score it afresh; or a
+    reference and hypotheses, as files, lists or mappings; or one file that holds both. `keywords`
+    is a file or a list. Nothing is written but the page `html`.
     """
-    if not os.path.isdir(directory):
-        raise KaldiPyError(f"{directory}: no such directory")
-    data, graph = data or data_beside(directory), graph or graph_beside(directory)
-    decode = Decode(directory, data, graph, is_scored(directory) and not afresh, encoding)
-    if not decode.as_scored and not (data and graph):
-        raise KaldiPyError(
-            f"{directory} has no scoring_kaldi results; name its data and graph directories too"
-        )
-    reference, factors = decode.reference(), _factors(data, by, encoding)
+    settings, tuning = TextSettings.of(**options), Tuning(lmwt, wip, params_from, decode_mbr, beam)
+    check_page(html, lang)
+    files = [os.fspath(path) for path in ([by] if isinstance(by, str | os.PathLike) else by)]
+    phrases = _keywords(keywords, settings.encoding)
+    paths = [os.fspath(each) for each in inputs if isinstance(each, str | os.PathLike)]
+    afresh = len(inputs) == len(paths) == 3 and not (data or graph)
+    if afresh:
+        data, graph = paths[:2]
+    elif len(inputs) != 1 and (len(inputs) != 2 or any(map(_is_recipe_folder, paths))):
+        raise KaldiPyError("give DECODE, or DATA GRAPH DECODE, or REF HYP")
+    if afresh or (len(inputs) == len(paths) == 1 and os.path.isdir(paths[0])):
+        decode = DecodeDir(paths[-1], graph=graph, data=data)
+        has_words = spells_words(decode)
+        texts = DecodeTexts(decode, settings, tuning, afresh)
+        result = _of_decode(texts, has_words, settings, files, phrases, progress)
+    elif graph or tuning != Tuning():
+        name = next(n for n, v in {"graph": graph, **tuning._asdict()}.items() if v is not None)
+        raise KaldiPyError(f"{option(name)} is for a decode directory")
+    else:
+        result = _of_texts(inputs, paths, data, settings, files, phrases)
+    result.language = lang
+    if html is not None:
+        write_page(html, result.page())
+    return result
 
-    def measure(rules: TextRules) -> tuple[Report, WordCounts]:
-        grid, cell, hypothesis = _score_grid(decode, reference, rules, mode, params_from)
-        lexicon = read_lexicon(decode, rules) if graph else None
-        if SPEAKER not in factors and (speakers := recorded_speakers(directory, hypothesis.keys())):
-            factors[SPEAKER] = speakers
-        texts = _Texts(reference, hypothesis, mode, factors, keywords)
-        report, words = texts.report(rules, lexicon)
-        report.grid = grid
-        report.notes += notes.about_decode(decode, report, cell)
-        if lexicon and (paths := decode.lattice_files()):
-            _add_lattices(
-                report, paths, LatticeExaminer(lexicon, report.utterances, cell), progress
-            )
-        return report, words
 
-    report = _with_findings(measure, rules)
-    report.real_time_factor = real_time_factor(directory)
-    places = {"decode": directory, "reference": decode.reference_path, "data": data, "graph": graph}
-    report.sources = {name: place for name, place in places.items() if place}
+def _is_recipe_folder(path: str) -> bool:
+    """Unlike a folder with a text for each recording."""
+    signs = ("text", "words.txt", "lat.1.gz", "num_jobs", "scoring_kaldi")
+    return any(os.path.exists(f"{path}/{name}") for name in signs)
+
+
+def _keywords(keywords: Path | Iterable[str] | None, encoding: str | None) -> list[str]:
+    if not isinstance(keywords, str | os.PathLike):
+        return list(keywords or ())
+    text = read_utf8(os.fspath(keywords), encoding).decode(errors="surrogateescape")
+    if not text.strip():
+        raise KaldiPyError(f"{keywords} has no keywords")
+    return text.split("\n")
+
+
+def _factors(data: Path | None, by: Iterable[str], encoding: str | None) -> dict[str, Factor]:
+    files = [*(factor_files(os.fspath(data)) if data else ()), *by]
+    return read_factors({os.path.realpath(path): path for path in files}.values(), encoding)
+
+
+def _measure(
+    inputs: Inputs, rules: TextRules, factors: Mapping[str, Factor], keywords: Sequence[str]
+) -> _Measured:
+    """The files' own groups give way to `factors` of the same name."""
+    result = inputs.error_rate(rules=rules)
+    words = WordCounts(result.alignment)
+    groups = sorted({**inputs.groups, **factors}.items(), key=lambda item: item[0] != SPEAKER)
+    report = diagnose(result, words, dict(groups), keyword_units(keywords, rules))
+    report.notes = [*notes.of_texts(result), *notes.unlisted(report)]
+    report.findings = [text_finding(report, result, result.cause)] if result.cause else []
+    return _Measured(report, words, result.cause)
+
+
+def _with_findings(measure: Callable[[TextRules], _Measured], rules: TextRules) -> Report:
+    """Where the form of the text swamps the figures, other causes are sought without it."""
+    report, words, cause = measure(rules)
+    relaxed = report
+    if cause and report.findings[0].kind == "text_form":
+        relaxed, words, _ = measure(cause.rules.changed(unit=rules.unit))
+        (finding,) = report.findings
+        if "segmentation" not in cause.causes:
+            # Another cell of the grid may be the best without it.
+            evidence = finding.evidence | {"without": relaxed.counts.percent}
+            errors = max(report.counts.errors - relaxed.counts.errors, 0)
+            finding = replace(finding, errors=errors, evidence=evidence)
+        left = {utterance.key: utterance.errors for utterance in relaxed.utterances}
+        keys = report.keys_where(lambda utterance: utterance.errors > left[utterance.key])
+        report.findings = [replace(finding, utterances=keys or finding.utterances)]
+    report.findings += find_causes(relaxed, words)
+    report.findings.sort(key=lambda finding: -finding.errors)
     return report
 
 
-def _score_grid(
-    decode: Decode, reference: Transcripts, rules: TextRules, mode: str, dev: str | None
-) -> tuple[Grid, Cell, Transcripts]:
-    """The chosen cell is the held-out one, or else the first best, as in Kaldi."""
-    measure = "wer" if rules.unit == "word" else "cer"
-    held_out, origin = decode.held_out_cell(measure, dev) or (None, None)
-    cells = decode.cells(measure)
-    cells += [held_out] if held_out and held_out not in cells else []
-    rates: dict[Cell, GridCell] = {}
-    chosen, hypothesis, latest = cells[0], reference, reference
-    for cell, text in zip(cells, decode.hypotheses(cells), strict=True):
-        latest = Transcripts(text, f"the decode in {decode.directory}", latest)
-        rate = align_texts(reference, latest, rules, mode).counts.percent
-        rates[cell] = GridCell(cell.lm_weight, cell.penalty, rate)
-        better = cell == chosen or round(rate, 2) < round(rates[chosen].percent, 2)
-        if cell == held_out if held_out else better:
-            chosen, hypothesis = cell, latest
-    return Grid(list(rates.values()), rates[chosen], origin), chosen, hypothesis
+def _of_texts(
+    sources: Sequence[Source],
+    paths: list[str],
+    data: Path | None,
+    settings: TextSettings,
+    by: list[str],
+    keywords: list[str],
+) -> Report:
+    """A reference named `text` is taken to lie in its data directory."""
+    if data is None and paths and os.path.basename(paths[0]) == "text":
+        data = os.path.dirname(paths[0]) or "."
+    inputs, factors = read_inputs(sources, settings), _factors(data, by, settings.encoding)
+    report = _with_findings(lambda rules: _measure(inputs, rules, factors, keywords), inputs.rules)
+    report.sources = {"reference": paths[0], "hypothesis": paths[-1]} if paths else {}
+    return report
 
 
-def _add_lattices(report: Report, paths: list[str], examiner: LatticeExaminer, shown: bool) -> None:
-    with Progress("Reading lattices", len(report.utterances), shown) as progress:
-        facts = dict(examiner.examine_files(paths, progress))
-    for key, cause in list(examiner.refused.items())[:1]:
-        evidence = {"count": len(examiner.refused), "key": key, "cause": cause}
-        report.notes.append(Note("refused_lattices", evidence))
-    if any(one.words for one in facts.values()):
-        report.lattices = summarise_lattices(facts)
-        scored = sum(utterance.errors for utterance in report.utterances if utterance.key in facts)
-        report.notes += notes.other_hypotheses(report.lattices.nbest[0], scored)
-    frames = {key: str(one.frames) for key, one in facts.items() if one.frames}
-    if frames and not any(b.name in (DURATION, FRAMES) for b in report.breakdowns):
-        report.breakdowns.insert(-1, breakdown(FRAMES, frames, report.utterances))
+def _of_decode(
+    texts: DecodeTexts,
+    has_words: bool,
+    settings: TextSettings,
+    by: list[str],
+    keywords: list[str],
+    progress: bool,
+) -> Report:
+    decode = texts.decode
+    data, lang = decode.find_data(), decode.find_lang()
+    factors = _factors(data.path if data else None, by, settings.encoding)
+
+    def measure(rules: TextRules) -> _Measured:
+        inputs, cell, grid = texts.choose(rules)
+        if SPEAKER not in factors | inputs.groups:
+            if speakers := recorded_speakers(decode.path, inputs.hypotheses[0].keys()):
+                factors[SPEAKER] = speakers
+        measured = _measure(inputs, inputs.rules, factors, keywords)
+        measured.report.grid = grid
+        measured.report.notes += notes.about_decode(texts, measured.report, cell)
+        if has_words:
+            add_decode_parts(measured.report, measured.words, decode, settings.encoding, progress)
+        return measured
+
+    report = _with_findings(measure, settings.rules)
+    report.real_time_factor = real_time_factor(decode.path)
+    report.sources = {"decode": decode.path, "reference": texts.reference_path}
+    report.sources |= {name: each.path for name, each in (("data", data), ("graph", lang)) if each}
+    return report

@@ -1,106 +1,156 @@
-"""A decode directory's reference, and its hypotheses over the grid of weights and penalties."""
+"""A decode's reference and hypotheses as they are today, at the cell that the report describes."""
 
 from __future__ import annotations
 
-import glob
 import os
-from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
-from kaldi_py.errors import KaldiPyError
-from kaldi_py.native.parallel import ordered_map
+from kaldi_py.errors import KaldiPyError, option
+from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.metrics.counts import ErrorCounts
+from kaldi_py.metrics.inputs import Inputs, read_inputs
 from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.filters import (
-    HYPOTHESIS_FILTERS,
-    REFERENCE_FILTERS,
-    find_filter,
-    run_filter,
-)
-from kaldi_py.recipe.lang_dir import LangDir
-from kaldi_py.recipe.lattice_files import lattice_files
-from kaldi_py.recipe.result_files import hypothesis_name, origin_name, reference_name
-from kaldi_py.recipe.transitional import chosen_cell, stored_rates
-from kaldi_py.scoring.lattice_source import lattice_source
+from kaldi_py.recipe.decode_dir import DecodeDir
+from kaldi_py.recipe.tuning import chosen_beam
+from kaldi_py.reporting.diagnosis import Grid, GridCell
+from kaldi_py.scoring.current import current_result
+from kaldi_py.scoring.held_out import tuned_on
+from kaldi_py.scoring.measure import best_cell, printed_rate
+from kaldi_py.scoring.result import RecordedScores, ScoredDecode, StaleResults
+from kaldi_py.scoring.same_words import same_but_for_filters
 from kaldi_py.scoring.settings import ScoreSettings
-from kaldi_py.table.inputs import open_file
-from kaldi_py.table.text import read_rows, read_text
-from kaldi_py.text.formats.reading import as_utf8, read_utf8
+from kaldi_py.text.formats.reading import as_utf8
+from kaldi_py.text.rules import TextRules
+from kaldi_py.text.settings import TextSettings
 from kaldi_py.text.transcripts import Transcripts
 
 
-def data_beside(decode: str) -> str | None:
-    """`data/dev_clean` for `exp/tri1/decode_tg_dev_clean`, from the nearest recipe above it."""
-    parts = os.path.basename(os.path.abspath(decode)).split("_")
-    names = ["_".join(parts[first:]) for first in range(1, len(parts))]
-    places = (f"{decode}/{'../' * up}data/{name}" for up in (3, 4) for name in names)
-    return next((p for p in map(os.path.normpath, places) if os.path.isfile(f"{p}/text")), None)
+class Tuning(NamedTuple):
+    """The caller's say in how words are taken. None leaves each as it was tuned."""
+
+    lmwt: float | None = None
+    wip: float | None = None
+    params_from: str | os.PathLike[str] | None = None
+    decode_mbr: bool | None = None
+    beam: float | None = None
 
 
-def is_scored(decode: str) -> bool:
-    return os.path.isfile(f"{decode}/{reference_name('wer')}")
+class ChosenCell(NamedTuple):
+    inputs: Inputs
+    cell: Cell
+    grid: Grid
 
 
-@dataclass(frozen=True)
-class Decode:
-    """`as_scored` takes the texts that scoring left, and otherwise they are made afresh."""
+def _cell(weighting: Weighting) -> Cell:
+    weight = weighting.lm_weight
+    return Cell(int(weight) if weight == int(weight) else weight, str(float(weighting.penalty)))
 
-    directory: str
-    data: str | None
-    graph: str | None
-    as_scored: bool
-    encoding: str | None = None
 
-    @property
-    def reference_path(self) -> str:
-        scored = f"{self.directory}/{reference_name('wer')}"
-        return scored if self.as_scored else f"{self.data}/text"
+def _stored_result(decode: DecodeDir, measure: str, afresh: bool) -> ScoredDecode | None:
+    try:
+        return current_result(decode, measure)
+    except StaleResults:
+        if afresh:
+            return None
+        raise
 
-    def reference(self) -> Transcripts:
-        path = self.reference_path
-        program = None if self.as_scored else find_filter(*REFERENCE_FILTERS)
-        text = run_filter(program, read_text(open_file(path)))
-        return Transcripts(as_utf8(text, path, self.encoding), path)
 
-    def filtered(self, hypotheses: bytes) -> bytes:
-        """Words of the lattices, as the recipe would score them."""
-        text = run_filter(find_filter(*HYPOTHESIS_FILTERS), hypotheses)
-        return as_utf8(text, f"the decode in {self.directory}", self.encoding)
+class DecodeTexts:
+    """The texts that were `scored`, or the lattices' if there are none or if `afresh`."""
 
-    def cells(self, measure: str) -> list[Cell]:
-        """Those that were scored, or else Kaldi's usual grid."""
-        measures = sorted(("wer", "cer"), key=lambda name: name != measure)
-        cells = next(filter(None, (stored_rates(self.directory, name) for name in measures)), {})
-        if self.as_scored and not cells:
-            raise KaldiPyError(f"{self.directory} has no wer_* files; score it again")
-        return list(cells) or ScoreSettings().cells
+    def __init__(
+        self, decode: DecodeDir, settings: TextSettings, tuning: Tuning, afresh: bool
+    ) -> None:
+        self.decode, self._settings, self._tuning = decode, settings.for_transcripts(), tuning
+        measure = "wer" if settings.rules.unit == "word" else "cer"
+        self.scored = scored = _stored_result(decode, measure, afresh)
+        if not scored and not (decode.find_data() and decode.find_lang()):
+            raise KaldiPyError(
+                f"{decode.path} has not been scored; name its data and graph directories too, "
+                f"as {option('data')} and {option('graph')}"
+            )
+        dev = tuned_on(tuning.params_from, measure) if tuning.params_from else None
+        self._tuned = tuned = dev or scored
+        self._chosen_on = dev.decode.path if dev else scored.chosen_on if scored else None
+        self.mbr_beam = chosen_beam(
+            tuning.decode_mbr, tuning.beam, tuned.mbr_beam if tuned else None
+        )
+        self._cells = list(scored.grid) if scored else ScoreSettings().cells
+        if scored and scored.mbr_beam == self.mbr_beam and not afresh:
+            self._source = scored
+            self._cells = _without_leftovers(scored)
+        else:
+            grid = dict.fromkeys(self._cells, ErrorCounts(1))
+            self._source = ScoredDecode(decode, measure, grid, self.mbr_beam)
+        self.reference_path = self._source.reference_path
 
-    def hypotheses(self, cells: list[Cell]) -> Iterable[bytes]:
-        if self.as_scored:
-            paths = (f"{self.directory}/{hypothesis_name(cell)}" for cell in cells)
-            return (read_utf8(path, self.encoding) for path in paths)
-        source = lattice_source(lattice_files(self.directory), LangDir(str(self.graph)))
-        return ordered_map(self.filtered, source(cells, lambda count: None))
+    def _fixed_cell(self) -> Cell | None:
+        """The one that is given or was chosen on a dev set, and so is not to be tuned here."""
+        lmwt, wip = self._tuning[:2]
+        if lmwt is None and wip is None:
+            return self._tuned.cell if self._tuned and self._chosen_on else None
+        base = self._tuned.cell.weighting if self._tuned else Weighting()
+        return _cell(
+            Weighting(
+                base.lm_weight if lmwt is None else lmwt, base.penalty if wip is None else wip
+            )
+        )
 
-    def held_out_cell(self, measure: str, dev: str | None) -> tuple[Cell, str] | None:
-        """The cell chosen on `dev`, or the one that scoring took from a dev set; and that set."""
-        if dev:
-            if not os.path.isdir(dev) or not (cell := chosen_cell(dev, measure)):
-                raise KaldiPyError(f"{dev} is not a scored decode, so it has no best cell")
-            return cell, dev
-        for name in sorted(("wer", "cer"), key=lambda name: name != measure):
-            record = f"{self.directory}/{origin_name(name)}"
-            if os.path.exists(record) and (cell := chosen_cell(self.directory, name)):
-                origins = (" ".join(row[1:]) for _, row in read_rows(record) if row[0] == "from")
-                return cell, next(origins, record)
-        return None
+    def _transcripts(self, text: bytes, name: str, like: Transcripts | None = None) -> Transcripts:
+        return Transcripts(as_utf8(text, name, self._settings.encoding), name, like)
 
-    def changed_since_scoring(self) -> list[str]:
-        inputs = [f"{self.data}/text"] if self.data else []
-        inputs += glob.glob(f"{glob.escape(self.directory)}/lat.*.gz")
-        scored = os.path.getmtime(self.reference_path)
-        return sorted(p for p in inputs if os.path.exists(p) and os.path.getmtime(p) > scored)
+    def _inputs(self, reference: Transcripts, hypothesis: Transcripts, rules: TextRules) -> Inputs:
+        settings = self._settings._replace(rules=rules, encoding=None)
+        settings = settings._replace(mode=settings.mode or "present")
+        return (read_inputs if settings.glm else Inputs)([reference, hypothesis], settings)
 
-    def lattice_files(self) -> list[str]:
-        """None are needed once a decode is scored, and recipes often delete them."""
-        gone = self.as_scored and not glob.glob(f"{glob.escape(self.directory)}/lat.*.gz")
-        return [] if gone or not self.graph else lattice_files(self.directory)
+    def _counts_as_scored(self, rules: TextRules) -> bool:
+        """Whether the stored counts are those of `rules`, which spares aligning every cell."""
+        as_kaldi = rules == TextRules() and self._settings.mode in (None, "present")
+        is_word_rate = self._source.measure == "wer" and not self._settings.encoding
+        return as_kaldi and is_word_rate and self._source is self.scored
+
+    def choose(self, rules: TextRules) -> ChosenCell:
+        """The fixed cell, or else the best under `rules`. Of equals, that which scoring chose."""
+        source, fixed = self._source, self._fixed_cell()
+        cells = self._cells
+        if fixed:
+            fixed = next((cell for cell in cells if cell.weighting == fixed.weighting), fixed)
+            cells = list(dict.fromkeys([*cells, fixed]))
+        known = source.grid if self._counts_as_scored(rules) else {}
+        counts = {cell: known[cell] for cell in cells if cell in known}
+        wanted = [cell for cell in cells if cell not in known or cell == (fixed or source.cell)]
+        reference = latest = self._transcripts(source.reference(), self.reference_path)
+        kept: dict[Cell, Inputs] = {}
+        for cell, text in zip(wanted, source.hypotheses(wanted), strict=True):
+            latest = self._transcripts(text, f"the decode in {self.decode.path}", latest)
+            kept[cell] = self._inputs(reference, latest, rules)
+            counts[cell] = kept[cell].error_rate().counts
+            chosen = fixed or self._best({each: counts[each] for each in kept})
+            kept = {each: inputs for each, inputs in kept.items() if each == chosen}
+        rates = {c: GridCell(c.lm_weight, c.penalty, counts[c].percent) for c in cells}
+        is_given = self._tuning[:2] != (None, None)
+        origin = None if is_given else self._chosen_on
+        grid = Grid(list(rates.values()), rates[chosen], origin, is_given, self.mbr_beam)
+        return ChosenCell(kept[chosen], chosen, grid)
+
+    def _best(self, counts: dict[Cell, ErrorCounts]) -> Cell:
+        best, tuned = best_cell(counts), self.scored.cell if self.scored else None
+        ties = tuned in counts and printed_rate(counts[tuned]) == printed_rate(counts[best])
+        return tuned if tuned and ties else best
+
+
+def _without_leftovers(scored: ScoredDecode) -> list[Cell]:
+    """With no record, only the best cell has been checked. Others may be an earlier decode's."""
+    cells, decode = list(scored.grid), scored.decode
+    if isinstance(scored, RecordedScores) or not scored.is_stored:
+        return cells
+    if not (decode.has_lattices and decode.find_lang()):
+        return cells
+    fresh = ScoredDecode(decode, scored.measure, scored.grid, scored.mbr_beam).hypotheses(cells)
+    texts = zip(cells, fresh, scored.hypotheses(cells), strict=True)
+    return [
+        cell
+        for cell, text, stored in texts
+        if cell == scored.cell or same_but_for_filters(text, stored, is_newer=False)
+    ]

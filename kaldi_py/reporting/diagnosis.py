@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from kaldi_py.metrics.counts import ErrorCounts
-from kaldi_py.metrics.error_rate import ErrorRate
+from kaldi_py.metrics.error_rate import ErrorRate, rate_line
 from kaldi_py.metrics.uncertainty import central_95, resampled_rates
 from kaldi_py.reporting.analysis.factors import LENGTH, Factor
 from kaldi_py.reporting.analysis.groups import Breakdown, breakdown
@@ -25,7 +25,6 @@ from kaldi_py.reporting.analysis.words import (
     OutOfVocabulary,
     WordCounts,
     keyword_scores,
-    out_of_vocabulary,
 )
 from kaldi_py.text.rules import TextRules
 
@@ -52,18 +51,23 @@ class Note:
 
 @dataclass(frozen=True)
 class GridCell:
-    lm_weight: int
+    lm_weight: float
     penalty: float
     percent: float
 
 
 @dataclass(frozen=True)
 class Grid:
-    """`chosen_on` names the dev decode, if the cell is not just the best one here."""
+    """`chosen_on` names the dev decode, if the cell is not just the best one here.
+
+    `is_given` if the caller named the cell. `mbr_beam` is None for best paths.
+    """
 
     cells: list[GridCell]
     chosen: GridCell
     chosen_on: str | None
+    is_given: bool = False
+    mbr_beam: float | None = None
 
 
 @dataclass
@@ -84,16 +88,46 @@ class Report:
     distribution: Distribution
     breakdowns: list[Breakdown]
     keywords: Keywords | None
-    out_of_vocabulary: OutOfVocabulary | None
+    # Of a CTM's confidences, as sclite gives it.
+    normalised_cross_entropy: float | None
     utterances: list[Utterance] = field(repr=False)
     sources: dict[str, str] = field(default_factory=dict)
     findings: list[Finding] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    out_of_vocabulary: OutOfVocabulary | None = None
     grid: Grid | None = None
     real_time_factor: float | None = None
     lattices: LatticeSummary | None = None
+    # Of its sentences, in each of the renderings below.
+    language: str = field(default="en", repr=False)
 
-    def keys(self, wanted: Callable[[Utterance], object]) -> list[str]:
+    @property
+    def percent(self) -> float:
+        return self.counts.percent
+
+    def __str__(self) -> str:
+        """The summary that the command prints."""
+        from kaldi_py.reporting.render.terminal import as_summary
+
+        return as_summary(self, self.language).removesuffix("\n")
+
+    def __repr__(self) -> str:
+        line = rate_line(self.rules.rate_name, self.counts)
+        return f"<Report of {line}, with {len(self.findings)} findings>"
+
+    def as_dict(self) -> dict[str, Any]:
+        """Everything, ready for `json.dump`."""
+        from kaldi_py.reporting.render.json_form import as_dict
+
+        return as_dict(self, self.language)
+
+    def page(self) -> bytes:
+        """One HTML page that needs no network."""
+        from kaldi_py.reporting.render.report_page import report_page
+
+        return report_page(self, self.language)
+
+    def keys_where(self, wanted: Callable[[Utterance], object]) -> list[str]:
         """The keys of the utterances for which `wanted` is true."""
         return [utterance.key for utterance in self.utterances if wanted(utterance)]
 
@@ -103,7 +137,6 @@ def diagnose(
     words: WordCounts,
     factors: Mapping[str, Factor],
     keywords: Mapping[str, str],
-    lexicon: Collection[str] | None = None,
 ) -> Report:
     utterances = aligned_utterances(result.alignment)
     lengths = {utterance.key: str(utterance.words) for utterance in utterances}
@@ -123,6 +156,6 @@ def diagnose(
             for name, values in {**factors, LENGTH: lengths}.items()
         ],
         keywords=keyword_scores(utterances, keywords) if keywords else None,
-        out_of_vocabulary=None if lexicon is None else out_of_vocabulary(utterances, lexicon),
+        normalised_cross_entropy=result.cross_entropy,
         utterances=utterances,
     )

@@ -23,7 +23,6 @@ from kaldi_py.reporting.analysis.utterances import RUNAWAY, SWALLOWED, Utterance
 from kaldi_py.reporting.analysis.words import WordCounts
 from kaldi_py.reporting.diagnosis import Finding, Report
 from kaldi_py.reporting.group_findings import group_findings
-from kaldi_py.reporting.notes import OTHER_HYPOTHESES
 
 # Shares of all errors: for a single word, and for a pattern, to be worth a finding.
 _WORD_SHARE = 0.01
@@ -36,14 +35,12 @@ _SURE = 0.9
 
 def text_evidence(result: ErrorRate, cause: TextCause) -> dict[str, Any]:
     """It names the `rules` that would overlook the cause."""
-    rules = [rule for rule in cause.changes if rule != "unit"]
     return {
         "causes": cause.causes,
         "percent": result.percent,
         "without": cause.percent,
-        "rules": rules,
+        "rules": [rule for rule in cause.changes if rule != "unit"],
         "options": " ".join(cause.options) or "--replace FILE",
-        "changes": cause.changes,
     }
 
 
@@ -51,7 +48,9 @@ def text_finding(report: Report, result: ErrorRate, cause: TextCause) -> Finding
     evidence = text_evidence(result, cause)
     kind = "text_form" if evidence["rules"] else "word_boundaries"
     errors = max(report.counts.errors - cause.errors, 0)
-    keys = report.keys(_is_cut_wrongly) or report.keys(lambda utterance: utterance.errors)
+    keys = report.keys_where(_is_cut_wrongly) or report.keys_where(
+        lambda utterance: utterance.errors
+    )
     return Finding(kind, ("normalisation",), errors, evidence, keys)
 
 
@@ -79,7 +78,7 @@ def find_causes(report: Report, words: WordCounts) -> list[Finding]:
     # An unknown word comes out as several known ones, which only looks like these faults.
     if not report.out_of_vocabulary or 2 * report.out_of_vocabulary.errors < report.counts.errors:
         found += [*_imbalance(report), *_marked_utterances(report)]
-    if report.lattices and all(note.kind != OTHER_HYPOTHESES for note in report.notes):
+    if report.lattices:
         unknown = report.out_of_vocabulary.count if report.out_of_vocabulary else 0
         found += [
             *_headroom(report.lattices, unknown),
@@ -189,7 +188,9 @@ def _habits(report: Report, words: WordCounts) -> Iterator[Finding]:
     common = words.written.most_common()
     if stray := {word: n for word, n in common if n >= fewest and word not in words.spoken}:
         look_at = ("normalisation", "language_model")
-        keys = report.keys(lambda utterance: not stray.keys().isdisjoint(utterance.hypothesis))
+        keys = report.keys_where(
+            lambda utterance: not stray.keys().isdisjoint(utterance.hypothesis)
+        )
         yield Finding("stray_words", look_at, sum(stray.values()), {"words": stray}, keys)
 
 

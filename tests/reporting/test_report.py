@@ -119,8 +119,9 @@ def test_chinese_in_gbk_by_mixed_units(of_texts):
 
 
 def test_bytes_that_are_no_text_and_terminal_codes_stay_harmless(of_texts, ours):
-    assert of_texts(b"u\xff1 a\xff \x1b[2J\n", b"u\xff1 b\xff c\n")["errors"] == 2
-    assert "\\x1b[2J → c" in ours.text("kaldi-py report ref hyp --html page.html")
+    texts = b"u\xff1 a\xff \x1b[2J\n", b"u\xff1 b\xff c\n"
+    assert of_texts(*texts, "--format kaldi")["errors"] == 2
+    assert "\\x1b[2J → c" in ours.text("kaldi-py report ref hyp --format kaldi --html page.html")
 
 
 def test_a_decode_has_the_figures_of_scoring(report, ours, tmp_path):
@@ -179,12 +180,11 @@ def toy(tmp_path):
     text = "u1 天气 好\nu2 天汽 好\nu3 天 好\nu4 天空 好\n".encode()
     make_up(tmp_path, text, ["".join(LATTICE.format(f"u{n}") for n in (1, 2, 3, 4))], WORDS)
     add_filter(tmp_path, "wer_hyp_filter", "#!/bin/sh\nsed 's/<SIL>//'\n")
-    (tmp_path / "decode/wer_10_0.0").write_text("%WER 37.50 [ 3 / 8 ]\n")
     return tmp_path
 
 
 def test_nbest_runner_up_confidence_and_unknown_words(report, toy):
-    result = report("data graph decode")
+    result = report("data graph decode --lmwt 10")
     lattices = result["lattices"]
     assert [choice["errors"] for choice in lattices["nbest"][:3]] == [3, 2, 1]
     assert (lattices["oracle"]["errors"], lattices["depth"]) == (1, pytest.approx(5 / 3))
@@ -205,9 +205,13 @@ def test_lattices_are_measured_in_the_units_of_the_report(report, toy):
     assert (lattices["nbest"][0]["errors"], lattices["oracle"]["errors"]) == (3, 1)
 
 
-def test_what_would_make_the_figure_mislead_is_noted(report, ours, toy):
-    ours.out("kaldi-py score data graph decode; rm local/*; touch -d tomorrow data/text")
-    assert {"stale", "other_hypotheses"} <= set(notes(report("decode --data data --graph graph")))
+def test_results_of_a_filter_that_is_gone_are_told_from_the_lattices(report, ours, toy):
+    ours.out("kaldi-py score data graph decode; rm local/*")
+    result = report("decode")
+    assert (result["percent"], notes(result)["stale"]["changed"]) == (87.5, ["filters"])
+    ours.out("rm decode/kaldi_py.json")
+    result = report("decode --data data --graph graph")
+    assert (result["percent"], notes(result)["other_hypotheses"]) == (37.5, {"percent": 87.5})
     assert notes(report("data graph decode"))["differs"] == {"file": "wer_7_0.0", "percent": 37.5}
 
 
@@ -256,12 +260,12 @@ def test_real_time_factor_weighs_the_jobs_by_their_audio(report, tmp_path):
     ("script", "message"),
     [
         ("kaldi-py report decode", "name its data and graph directories"),
-        ("kaldi-py report data/text", "give DECODE, or"),
+        ("kaldi-py report data/text", "give the hypotheses too"),
         ("kaldi-py report data decode", "give DECODE, or"),
         ("kaldi-py report data/text absent", "absent"),
         ("kaldi-py report data/text data/text --graph graph", "for a decode directory"),
         ("kaldi-py report data/text data/text --keywords /dev/null", "has no keywords"),
-        ("kaldi-py report data graph decode --params-from data", "not a scored decode"),
+        ("kaldi-py report data graph decode --params-from data", "data has not been scored"),
         ("echo u1 x >> data/utt2spk; kaldi-py report data graph decode", "listed twice"),
         ("sed -i '$d' graph/words.txt; kaldi-py report data graph decode", "word id 5"),
         ("truncate -s 40 decode/lat.1.gz; kaldi-py report data graph decode", "lat.1.gz"),

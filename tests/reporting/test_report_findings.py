@@ -3,12 +3,11 @@
 import random
 
 import pytest
-from support import CORPUS, DECODE, DEMO, GRAPH, needs_corpus
+from support import CORPUS, DECODE, needs_corpus
 from support.recipe import add_filter, lay_out, replace
 
-from kaldi_py.reporting.build import report_decode, report_texts
+import kaldi_py
 from kaldi_py.reporting.render.terminal import as_summary
-from kaldi_py.text.rules import TextRules
 
 # What is true of kjv as it was decoded.
 INNOCENT = {"speaker_spread", "out_of_vocabulary", "rescoring", "overconfidence", "trend"}
@@ -63,13 +62,13 @@ def kinds(report):
 
 
 def test_untouched_kjv_has_none_of_the_faults(kjv):
-    assert {"rescoring"} <= kinds(report_decode("decode", "data", "graph")) <= INNOCENT
+    assert {"rescoring"} <= kinds(kaldi_py.report("data", "graph", "decode")) <= INNOCENT
 
 
 @pytest.mark.parametrize("plant", FAULTS)
 def test_a_planted_fault_is_named_and_no_other(kjv, plant):
     kind, sentence = plant(kjv)
-    report = report_decode("decode", "data", "graph")
+    report = kaldi_py.report("data", "graph", "decode")
     assert kinds(report) & PLANTED == {kind}
     assert sentence in as_summary(report)
 
@@ -77,14 +76,14 @@ def test_a_planted_fault_is_named_and_no_other(kjv, plant):
 def test_faults_are_found_behind_a_difference_of_case(kjv):
     for plant in (clipped_ends, missing_word, lower_case):
         plant(kjv)
-    report = report_decode("decode", "data", "graph")
+    report = kaldi_py.report("data", "graph", "decode")
     assert kinds(report) & PLANTED == {"clipped_end", "missing_words", "text_form"}
 
 
 def test_the_rate_without_case_is_that_of_the_untouched_data(tmp_path):
     lower_case(lay_out(tmp_path))
-    lowered = report_decode(str(DECODE), str(tmp_path / "data"), str(GRAPH))
-    untouched = report_decode(str(DECODE), str(DEMO / "data/dev"), str(GRAPH))
+    lowered = kaldi_py.report(DECODE, data=tmp_path / "data")
+    untouched = kaldi_py.report(DECODE)
     assert lowered.findings[0].evidence["without"] == untouched.counts.percent
 
 
@@ -115,7 +114,7 @@ def simulated(directory, seed=0, fault=lambda number, words: words, **options):
             lines.append(" ".join(map(str, [f"u{number}", *fields])) + "\n")
     for name, lines in files.items():
         (directory / name).write_text("".join(lines))
-    return report_texts(str(directory / "text"), str(directory / "hyp"), **options)
+    return kaldi_py.report(directory / "text", directory / "hyp", **options)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -153,15 +152,15 @@ def test_each_kind_of_fault_in_plain_text(tmp_path, kind, fault, named):
     report = simulated(tmp_path, fault=fault, keywords=["w8"])
     assert kind in kinds(report)
     assert named in as_summary(report)
-    wrong = set(report.keys(lambda utterance: utterance.errors))
+    wrong = set(report.keys_where(lambda utterance: utterance.errors))
     assert all(wrong.intersection(finding.utterances) for finding in report.findings)
     assert "{" not in as_summary(report, "zh")
 
 
 @needs_corpus
 def test_thin_lattices_are_blamed_and_unknown_words_are_not_taken_for_insertions():
-    places = [str(CORPUS / "aishell-tri" / name) for name in ("decode", "data", "graph")]
-    by_word = report_decode(*places, rules=TextRules(ignore=("<SIL>",)))
+    places = [str(CORPUS / "aishell-tri" / name) for name in ("data", "graph", "decode")]
+    by_word = kaldi_py.report(*places, ignore="<SIL>")
     assert by_word.findings[0].kind == "out_of_vocabulary"
     assert "excess_insertions" not in kinds(by_word)
-    assert "search" in kinds(report_decode(*places, rules=TextRules("char", ignore=("<SIL>",))))
+    assert "search" in kinds(kaldi_py.report(*places, unit="char", ignore="<SIL>"))

@@ -1,6 +1,7 @@
 """The HTML pages, in real browsers with no network."""
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -264,3 +265,34 @@ def test_the_document_stays_small_on_a_large_set(page, show):
     assert page.js("document.querySelectorAll('*').length") < 9000
     search(page, data["utterances"][-1]["key"])
     assert listed(page) == [data["utterances"][-1]["key"]]
+
+
+def test_a_comparison_shows_what_each_system_fixed_and_broke(page, show):
+    files = {
+        "ref": "u1 a b c d\nu2 e f\nu3 g h\n",
+        "a": "u1 a x c y\nu2 e f\nu3 g h\n",
+        "b": "u1 a b c z\nu2 e <i>\nu3 g h\n",
+    }
+    show("compare a b --ref ref", **files)
+    assert page.texts(".value")[:3] == ["25.00%", "25.00%", "+0.00"]
+    assert page.texts("#changes td") == ["b", "x", "1", "f", "<i>", "1"]
+    assert (page.texts(".pairs .fixed"), page.texts(".pairs .broken")) == (["b\nx"], ["f\n<i>"])
+    left = page.each(".utterance:first-child .pairs", "e.getBoundingClientRect().left")
+    assert left[1] - left[0] > 400
+    page.click("#changes .card:last-child a")
+    page.reload()
+    assert (listed(page), page.texts(".found")) == (["u2"], ["f\n<i>"])
+    page.click("#reset-all")
+    page.choose("show", "better")
+    assert listed(page) == ["u1"]
+
+
+def test_a_comparison_of_decodes_adds_up_and_fits_a_phone(page, show):
+    data = show("compare $DEMO/exp/tri{1,2}/decode_test --graph $GRAPH --lang zh")
+    fixed, broken = (int(re.search(r"\d+", title)[0]) for title in page.texts("#changes h3"))
+    assert fixed - broken == data["a"]["errors"] - data["b"]["errors"]
+    assert str(data["b"]["origin"]["lm_weight"]) in page.texts(".tiles > :nth-child(2) p")[-1]
+    page.click("#groups a")
+    assert len({key[:6] for key in listed(page)}) == 1
+    page.open(page.js("location.href"), width=390)
+    assert page.js("document.documentElement.scrollWidth") <= 500

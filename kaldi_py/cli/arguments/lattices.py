@@ -43,12 +43,13 @@ def lattice_source(name: str, arguments: argparse.Namespace) -> LatticeSource:
 
 def symbols_or_hint(source: LatticeSource) -> SymbolTable | None:
     """Without a table, a line says why there will be word ids, and how to get words."""
+    if lang := source.find_lang():
+        return lang.symbols()
     try:
-        lang = source.lang()
+        source.lang()
     except KaldiPyError as reason:
         log.write(f"warning: word ids are shown: {reason}\n")
-        return None
-    return lang.symbols()
+    return None
 
 
 def map_lattices(

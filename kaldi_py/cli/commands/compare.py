@@ -38,6 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--top", type=int, default=5, metavar="N", help="changes to show (default: 5)"
     )
+    parser.add_argument("--html", metavar="FILE", help="also write a page with both side by side")
+    parser.add_argument("--lang", choices=("en", "zh"), default="en", help="of that page")
     add_output_options(parser)
     add_decode_options(parser, without=("graph", "params_from"))
     add = parser.add_argument_group("the decodes: once for both, or twice for A and B").add_argument
@@ -54,6 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
             arguments.b,
             ref=arguments.ref,
             utt2spk=arguments.utt2spk,
+            html=arguments.html,
+            lang=arguments.lang,
             **decode_options(arguments),
             **text_options(arguments),
         )

@@ -3,25 +3,57 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.search.paths import Paths
 from cython.cimports.kaldi_py.metrics.edit_distance import Aligner
+from cython.cimports.kaldi_py.native.hash_tables import IntMap
+from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libcpp.vector import vector
+
+from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Callable
+
+# Joining pieces may multiply a lattice's arcs by this much.
+_MOST_GROWTH = 200
 
 
 @cython.final
 @cython.cclass
 class UnitScorer:
-    """Units are numbers from 1 to `num_units`. One thread may use it at a time."""
+    """Units are numbers from 1. One thread may use it at a time."""
 
-    def __init__(self, spellings: dict[int, list[int]], num_units: int) -> None:
-        """`spellings` has the units of each word: none if it is ignored, or its characters."""
-        self.spellings: Any = spellings
-        self.aligner = Aligner(num_units + 1, True)
+    if TYPE_CHECKING:
+        place_of_word: IntMap
+        spellings: vector[vector[int]]
+        aligner: Aligner
+        num_units: int
+
+    def __init__(self) -> None:
+        self.place_of_word = IntMap()
+        self.spellings.resize(1)
+
+    def new_words(self, lattice: Lattice) -> list[int]:
+        """Those that were not met before. Each must be given to `spell`."""
+        found = []
+        for arc in lattice.arcs:
+            if arc.word and self.place_of_word.get(arc.word, -1) < 0:
+                self.place_of_word.at(arc.word, 0)
+                found.append(arc.word)
+        return found
+
+    def spell(self, word: cython.int, units: vector[cython.int]) -> None:
+        """A word has no units if it is ignored, and several if characters are counted."""
+        self.place_of_word.at(word, 0)[0] = self.spellings.size()
+        self.spellings.push_back(units)
+
+    def expect_units(self, count: cython.int) -> None:
+        if count >= self.num_units:
+            self.num_units = 2 * count + 1
+            self.aligner = Aligner(self.num_units, True)
 
     def respelled(self, lattice: Lattice) -> Lattice:
         """The same paths at the same costs, with units for words and no transition-ids."""
@@ -41,10 +73,8 @@ class UnitScorer:
     @cython.exceptval(-1, check=False)
     def _add_chain(self, lattice: Lattice, source: cython.int, arc: Arc) -> cython.int:
         """An arc per unit, of which the last has the costs."""
-        if arc.word and not self.spellings.count(arc.word):
-            raise KeyError(arc.word)
         last: cython.int = 0
-        for unit in self.spellings[arc.word]:
+        for unit in self.spellings[self.place_of_word.get(arc.word, 0)]:
             if last:
                 between = lattice.add_state()
                 lattice.add_arc(source, make_arc(last, between, 0, 0))
@@ -70,3 +100,82 @@ class UnitScorer:
         """A letter per step: C, S, I or D."""
         self.aligner.align(reference.data(), reference.size(), hypothesis.data(), hypothesis.size())
         return "".join([chr(step) for step in self.aligner.steps])
+
+
+def with_pieces_joined(
+    lattice: Lattice, extended: Callable[[int, int], tuple[int, int]]
+) -> Lattice:
+    """The same paths at the same costs, with words for runs of pieces and no transition-ids.
+
+    `extended` is that of `PieceWords`. A new state is an old one with the word under way there.
+    """
+    result: Lattice = Lattice.__new__(Lattice)
+    if lattice.start < 0:
+        return lattice
+    end: cython.int = result.add_state()
+    result.finals[end] = make_arc(0, -1, 0, 0)
+    result.start = result.add_state()
+    state_of = {(lattice.start, 0): result.start}
+    waiting = [(lattice.start, 0)]
+    state: cython.int
+    while waiting:
+        state, word = waiting.pop()
+        source: cython.int = state_of[state, word]
+        if lattice.is_final(state):
+            final: Arc = lattice.finals[state]
+            result.add_arc(source, make_arc(word, end, final.graph, final.acoustic))
+        for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+            arc: Arc = lattice.arcs[index]
+            ended, under_way = extended(word, arc.word) if arc.word else (0, word)
+            if (target := (arc.target, under_way)) not in state_of:
+                state_of[target] = result.add_state()
+                waiting.append(target)
+            result.add_arc(source, make_arc(ended, state_of[target], arc.graph, arc.acoustic))
+        if result.arcs.size() > _MOST_GROWTH * (lattice.arcs.size() + 100):
+            raise KaldiPyError("its pieces make too many different words")
+    result.finish()
+    return result
+
+
+def numbered_symbols(symbols: SymbolTable) -> bytes:
+    """A line for each word, with its id as the key."""
+    sink: Sink = Sink()
+    numbers = vector[cython.int]()
+    for number in range(1, symbols.dense.size()):
+        if symbols.dense[number].length:
+            numbers.push_back(number)
+    for entry in symbols.sparse:
+        numbers.push_back(entry.first)
+    for word in numbers:
+        sink.put_int(word)
+        sink.put_char(ord(" "))
+        symbols.write_symbol(sink, word)
+        sink.put_char(ord("\n"))
+    return sink.take()
+
+
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _bucket(word: cython.p_const_char, length: cython.Py_ssize_t) -> cython.uint:
+    code: cython.uint = 0
+    for index in range(length):
+        code = (code + cython.cast(cython.uchar, word[index])) * 1664525
+    return code >> 14
+
+
+def words_among(lines: bytes, wanted: set[bytes]) -> set[bytes]:
+    """The `wanted` words that occur after the keys of these lines, without an object for each."""
+    may_be_wanted = vector[cython.char](1 << 18)
+    for word in wanted:
+        may_be_wanted[_bucket(word, len(word))] = True
+    text: cython.p_const_char = lines
+    found = set()
+    start: cython.Py_ssize_t = 0
+    is_key: cython.bint = True
+    for end in range(len(lines)):
+        if text[end] in b" \t\r\n":
+            if not is_key and may_be_wanted[_bucket(text + start, end - start)]:
+                found.add(text[start:end])
+            start, is_key = end + 1, text[end] == ord("\n")
+    return found & wanted

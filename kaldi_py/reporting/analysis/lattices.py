@@ -2,26 +2,27 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.io.codec import read_lattice
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.search.depth import mean_depth
 from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.search.oracle import find_oracle
-from kaldi_py.lattice.weights import add_penalty, inverse_scale, scale
+from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.metrics.counts import percent
-from kaldi_py.recipe.cells import Cell
-from kaldi_py.recipe.lattice_files import decode_lattices
-from kaldi_py.reporting.analysis.lattice_units import UnitScorer
+from kaldi_py.reporting.analysis.lattice_units import UnitScorer, with_pieces_joined
+from kaldi_py.reporting.analysis.lexicon import Lexicon
+from kaldi_py.reporting.analysis.pieces import PieceWords
 from kaldi_py.reporting.analysis.utterances import Utterance
 from kaldi_py.transcription.quality import Quality, measure_quality
 
 LIST_SIZES = (1, 2, 5, 10, 20, 50)
+# The new words of so many arcs go through the recipe's filter together.
+_BATCH_ARCS = 200_000
 
 
 class LatticeFacts(NamedTuple):
@@ -67,44 +68,83 @@ class LatticeSummary:
     by_utterance: Mapping[str, LatticeFacts] = field(repr=False)
 
 
+class _Prepared(NamedTuple):
+    key: str
+    weighted: Lattice
+    depth: float
+    frames: int
+
+
 class LatticeExaminer:
-    """Measures lattices at a cell, against the references. `refused` says why it skipped any."""
+    """Gathers the `facts` of lattices at a weighting. `refused` says why it skipped any.
+
+    Only the words that the lattices hold are ever spelled, however large the lexicon is.
+    """
 
     def __init__(
-        self, lexicon: dict[int, list[str]], utterances: Sequence[Utterance], cell: Cell
+        self,
+        lexicon: Lexicon,
+        is_of_pieces: bool,
+        utterances: Sequence[Utterance],
+        weighting: Weighting,
     ) -> None:
-        numbers: dict[str, int] = {}
-
-        def numbered(units: list[str]) -> list[int]:
-            return [numbers.setdefault(unit, len(numbers) + 1) for unit in units]
-
-        self._references = {u.key: numbered(u.reference) for u in utterances}
-        spellings = {word: numbered(units) for word, units in lexicon.items()}
-        self._scorer = UnitScorer(spellings, len(numbers))
-        self._cell = cell
+        self._lexicon, self._weighting, self._scorer = lexicon, weighting, UnitScorer()
+        self._pieces = PieceWords(lexicon.symbols) if is_of_pieces else None
+        self._number_of: dict[str, int] = {}
+        self._references = {u.key: self._numbers(u.reference) for u in utterances}
+        self.facts: dict[str, LatticeFacts] = {}
         self.refused: dict[str, str] = {}
 
-    def examine_files(
-        self, paths: list[str], progress: Callable[[], object]
-    ) -> Iterator[tuple[str, LatticeFacts]]:
-        for path, key, lattice in decode_lattices(paths, read_lattice):
-            if key not in self._references:
-                continue
-            try:
-                if facts := self._examine(lattice, self._references[key]):
-                    yield key, facts
-            except KeyError as error:
-                cause = f"word id {error} is not in the graph's words.txt"
-                raise KaldiPyError(cause).within(path, key) from None
-            except KaldiPyError as error:
-                self.refused[key] = str(error)
-            progress()
+    def _numbers(self, units: list[str]) -> list[int]:
+        return [self._number_of.setdefault(unit, len(self._number_of) + 1) for unit in units]
 
-    def _examine(self, lattice: Lattice, reference: list[int]) -> LatticeFacts | None:
-        depth, frames = mean_depth(lattice)
-        scale(lattice, 1, inverse_scale(self._cell.lm_weight))
-        add_penalty(lattice, self._cell.penalty)
-        lattice = self._scorer.respelled(lattice)
+    def examine(
+        self, entries: Iterable[tuple[str, str, Lattice]], progress: Callable[[int], object]
+    ) -> None:
+        """`entries` are the file, key and lattice of each."""
+        spelling = self._pieces.spelling if self._pieces else self._lexicon.symbols.symbol_bytes
+        new_words: dict[int, bytes] = {}
+        batch, arcs = [], 0
+        for path, key, lattice in entries:
+            if key in self._references and (prepared := self._prepared(key, lattice)):
+                try:
+                    new_words |= {w: spelling(w) for w in self._scorer.new_words(prepared.weighted)}
+                except KaldiPyError as error:
+                    raise error.within(path, key) from None
+                batch.append(prepared)
+                arcs += prepared.weighted.num_arcs + prepared.frames
+            if arcs > _BATCH_ARCS:
+                progress(self._examine_batch(batch, new_words))
+                batch, new_words, arcs = [], {}, 0
+        progress(self._examine_batch(batch, new_words))
+
+    def _prepared(self, key: str, lattice: Lattice) -> _Prepared | None:
+        try:
+            depth, frames = mean_depth(lattice)
+            self._weighting.apply(lattice)
+            if self._pieces:
+                lattice = with_pieces_joined(lattice, self._pieces.extended)
+        except KaldiPyError as error:
+            self.refused[key] = str(error)
+            return None
+        return _Prepared(key, lattice, depth, frames)
+
+    def _examine_batch(self, batch: list[_Prepared], new_words: dict[int, bytes]) -> int:
+        spellings = self._lexicon.units(list(new_words.values())) if new_words else []
+        for word, units in zip(new_words, spellings, strict=True):
+            self._scorer.spell(word, self._numbers(units))
+        self._scorer.expect_units(len(self._number_of))
+        for prepared in batch:
+            try:
+                if facts := self._facts(prepared):
+                    self.facts[prepared.key] = facts
+            except KaldiPyError as error:
+                self.refused[prepared.key] = str(error)
+        return len(batch)
+
+    def _facts(self, prepared: _Prepared) -> LatticeFacts | None:
+        key, lattice, depth, frames = prepared
+        lattice, reference = self._scorer.respelled(lattice), self._references[key]
         if not (paths := best_paths(lattice, 1)):
             return None
         best = paths.words(0)

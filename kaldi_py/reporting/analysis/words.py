@@ -143,13 +143,14 @@ class OutOfVocabulary:
     found_in: list[str] = field(repr=False)
 
 
-def out_of_vocabulary(utterances: Sequence[Utterance], lexicon: Collection[str]) -> OutOfVocabulary:
+def out_of_vocabulary(utterances: Sequence[Utterance], lacking: Collection[str]) -> OutOfVocabulary:
+    """`lacking` are the reference words that the lexicon does not have."""
     heard_as: dict[str, Counter[str]] = {}
     errors, found_in = 0, {}
-    for utterance in utterances:
+    for utterance in utterances if lacking else ():
         shift = 0
         for start, end, size, surplus in utterance.stretches():
-            if unknown := [word for word in utterance.reference[start:end] if word not in lexicon]:
+            if unknown := [word for word in utterance.reference[start:end] if word in lacking]:
                 errors += size
                 found_in[utterance.key] = True
                 heard = _shortened(utterance.hypothesis, start + shift, end + shift + surplus)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from kaldi_py.metrics.comparison import FEWEST_CHANGES, Comparison
+from kaldi_py.metrics.comparison import FEWEST_CHANGES, Comparison, Origin
 from kaldi_py.reporting import notes
 from kaldi_py.reporting.analysis.changes import Changes
 from kaldi_py.reporting.analysis.factors import SPEAKER
 from kaldi_py.reporting.analysis.utterances import aligned_utterances
-from kaldi_py.reporting.diagnosis import Note
+from kaldi_py.reporting.diagnosis import Grid, GridCell, Note
 from kaldi_py.reporting.findings import text_evidence
 from kaldi_py.reporting.render.page import PageWording, alignment_data, fill_page
 
@@ -26,11 +26,21 @@ def _conclusion(comparison: Comparison, say: PageWording) -> str:
     )
 
 
+def _cell(origin: Origin, say: PageWording) -> str:
+    is_given = not (origin.tuned_here or origin.chosen_on)
+    cell = GridCell(origin.lm_weight, origin.penalty, 0)
+    return say.cell(Grid([cell], cell, origin.chosen_on, is_given, origin.mbr_beam))
+
+
 def _notes(comparison: Comparison) -> Iterator[Note]:
     if keys := comparison.left_out:
         yield Note("left_out", {"count": len(keys), "keys": keys[:3]})
-    for system, result in (("A", comparison.a), ("B", comparison.b)):
-        found = list(notes.coverage(result.alignment, result.mode))
+    results = comparison.a, comparison.b
+    systems = zip("AB", results, comparison.names, comparison.origins, strict=True)
+    for system, result, name, origin in systems:
+        found = list(notes.of_texts(result))
+        if origin and origin.changed:
+            found.append(Note("stale", {"changed": origin.changed, "file": name}))
         found += [Note("text_cause", text_evidence(result, result.cause))] if result.cause else []
         yield from (Note(note.kind, note.evidence | {"system": system}) for note in found)
 
@@ -61,6 +71,7 @@ def comparison_page(comparison: Comparison, language: str = "en") -> bytes:
         data,
         comparison=comparison,
         names=comparison.names,
+        cells=[origin and _cell(origin, say) for origin in comparison.origins],
         changes=changes,
         conclusion=_conclusion(comparison, say),
         notes=list(_notes(comparison)),

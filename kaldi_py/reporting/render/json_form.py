@@ -24,7 +24,7 @@ def _plain(value: Any) -> Any:
     elif hasattr(value, "_asdict"):
         value = value._asdict()
     if isinstance(value, dict):
-        return {name: _plain(item) for name, item in value.items()}
+        return {str(name): _plain(item) for name, item in value.items()}
     return [_plain(item) for item in value] if isinstance(value, (list, tuple)) else value
 
 
@@ -44,5 +44,6 @@ def as_dict(report: Report, language: str = "en") -> dict[str, Any]:
         "findings": list(map(finding, report.findings)),
         "notes": [{"text": say.note(note)} | vars(note) for note in report.notes],
     }
-    rest = {n: part for n, part in vars(report).items() if n not in (*head, "counts", "utterances")}
+    others = [field.name for field in fields(report) if field.repr and field.name != "counts"]
+    rest = {name: getattr(report, name) for name in others if name not in head}
     return _plain(head | rest) | {"utterances": [vars(one).copy() for one in report.utterances]}

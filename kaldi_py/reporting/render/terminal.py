@@ -27,6 +27,8 @@ def _headline(report: Report, say: Wording) -> Iterator[str]:
         sources = say.catalogue["sources"]
         places = (name for name in ("reference", "graph") if name in report.sources)
         yield "  ".join(say.labelled(sources[name], report.sources[name]) for name in places)
+    if report.normalised_cross_entropy is not None:
+        yield say.labelled(say("cross_entropy"), f"{report.normalised_cross_entropy:.3f}")
     if report.real_time_factor is not None:
         yield say.labelled(say("real_time_factor"), f"{report.real_time_factor:.3g}")
     if lattices := report.lattices:

@@ -11,13 +11,12 @@ from pathlib import Path
 from string import Formatter
 from typing import Any
 
-from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.errors import printable
 from kaldi_py.reporting.diagnosis import Finding, Grid, Note
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.scripts import is_unspaced
 
 ASSETS = Path(__file__).with_name("assets")
-LANGUAGES = ("en", "zh")
 _MOST_ITEMS = 5
 
 
@@ -25,8 +24,6 @@ class Wording(Formatter):
     """Call it with a key of the catalogue, and the values for that sentence."""
 
     def __init__(self, language: str, rules: TextRules) -> None:
-        if language not in LANGUAGES:
-            raise KaldiPyError(f"the language must be en or zh, not '{language}'")
         self.catalogue = json.loads((ASSETS / f"{language}.json").read_bytes())
         self._rules = rules
         self.units = self.catalogue["units"][rules.unit]
@@ -77,8 +74,10 @@ class Wording(Formatter):
         values = dict(item.evidence)
         values["names"] = list(values.get("words") or values.get("groups") or ())
         values["factor"] = self.factor(values.get("factor", ""))
-        causes = (self.catalogue["causes"][name] for name in values.get("causes", ()))
+        causes = (self.catalogue["causes"].get(name, name) for name in values.get("causes", ()))
         values["causes"] = self("and").join(causes)
+        inputs = (self.catalogue["inputs"].get(name, name) for name in values.get("changed", ()))
+        values["changed"] = self("and").join(inputs)
         return values
 
     def finding(self, finding: Finding) -> tuple[str, str]:
@@ -95,11 +94,13 @@ class Wording(Formatter):
         return self.labelled(note.evidence["system"], text) if "system" in note.evidence else text
 
     def rules(self) -> str:
-        rules, names = vars(self._rules), self.catalogue["steps"]
+        rules, names = self._rules.as_dict(), self.catalogue["steps"]
         steps = [self._filled(text, rules) for name, text in names.items() if rules.get(name)]
         unit = self.catalogue["unit_names"][self._rules.unit]
         return self("rules", unit=unit, steps=self("comma").join(steps) or names["none"])
 
     def cell(self, grid: Grid) -> str:
-        origin = self("chosen_on", dev=grid.chosen_on) if grid.chosen_on else self("chosen_here")
-        return self("counted", name=self("cell", **vars(grid.chosen)), value=origin)
+        origin = "given" if grid.is_given else "chosen_on" if grid.chosen_on else "chosen_here"
+        cell = self("cell", **vars(grid.chosen))
+        cell += "" if grid.mbr_beam is None else self("mbr", beam=f"{grid.mbr_beam:g}")
+        return self("counted", name=cell, value=self(origin, dev=grid.chosen_on))

@@ -34,6 +34,8 @@ def compare(
     wip: float | None = None,
     decode_mbr: bool | None = None,
     beam: float | None = None,
+    html: Path | None = None,
+    lang: str = "en",
     **options: Unpack[TextOptions],
 ) -> Comparison:
     """Tells whether system `b` is better than `a`. The options are those of `kaldi-py compare`.
@@ -45,6 +47,10 @@ def compare(
     0.0
     """
     settings = TextSettings.of(**options)
+    if html is not None:
+        from kaldi_py.reporting.page_file import check_page, write_page
+
+        check_page(html, lang)
     choices: dict[str, Any] = {"lmwt": lmwt, "wip": wip, "decode_mbr": decode_mbr, "beam": beam}
     places = zip(
         (a, b), _for_each(graph, "graph"), _for_each(params_from, "params_from"), strict=True
@@ -69,6 +75,10 @@ def compare(
         comparison.add_speakers(read_mapping(os.fspath(utt2spk)), os.fspath(utt2spk))
     else:
         _add_known_speakers(comparison, inputs, ref, decodes)
+    if html is not None:
+        from kaldi_py.reporting.render.comparison_page import comparison_page
+
+        write_page(html, comparison_page(comparison, lang))
     return comparison
 
 
