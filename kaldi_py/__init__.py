@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
     from kaldi_py.reporting.build import report as report
     from kaldi_py.reporting.results.comparing import compare as compare
+    from kaldi_py.reporting.results.table import results as results
     from kaldi_py.rescoring.combination.combine import combine as combine
     from kaldi_py.rescoring.rescore import rescore as rescore
     from kaldi_py.transcription.calibrate import calibrate as calibrate
@@ -35,6 +36,7 @@ _MODULE_OF = {
     "read_lattices": "api.tables",
     "rescore": "rescoring.rescore",
     "report": "reporting.build",
+    "results": "reporting.results.table",
     "rover": "transcription.rover",
     "score": "api.scores",
     "select": "transcription.selection.select",

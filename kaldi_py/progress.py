@@ -17,8 +17,10 @@ _DELAY_SECONDS = 0.05
 class Progress:
     """Call it, from any thread, with the number of items just finished."""
 
-    def __init__(self, label: str, total: int | None = None, shown: bool = True) -> None:
-        self._label, self._total = label, total
+    def __init__(
+        self, label: str, total: int | None = None, shown: bool = True, unit: str = "utt"
+    ) -> None:
+        self._label, self._total, self._unit = label, total, unit
         self._due = time.monotonic() + _DELAY_SECONDS if shown and os.isatty(2) else None
         self._done = 0
         self._bar: Any = None
@@ -35,7 +37,11 @@ class Progress:
             tqdm.set_lock(_thread.RLock())
 
             self._bar = tqdm(
-                desc=self._label, total=self._total, initial=self._done, unit="utt", leave=False
+                desc=self._label,
+                total=self._total,
+                initial=self._done,
+                unit=self._unit,
+                leave=False,
             )
 
     def __enter__(self) -> Progress:

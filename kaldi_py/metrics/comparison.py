@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option, some_keys
 from kaldi_py.metrics.alignment import Alignment
+from kaldi_py.metrics.bootstrap import REPLICATIONS
 from kaldi_py.metrics.counts import percent
-from kaldi_py.metrics.error_rate import ErrorRate, totals_dict
+from kaldi_py.metrics.error_rate import ErrorRate, beam_as_json, totals_dict
 from kaldi_py.metrics.inputs import Inputs
 from kaldi_py.metrics.uncertainty import central_95, resampled_rates
 from kaldi_py.text.transcripts import Transcripts
@@ -58,13 +59,13 @@ def paired_blocks(a: Alignment, b: Alignment) -> list[Block]:
     return [Block(*row) for row in zip(a.keys(), *columns, strict=True)]
 
 
-def paired_test(blocks: list[Block]) -> PairedTest:
+def paired_test(blocks: list[Block], replications: int = REPLICATIONS) -> PairedTest:
     better = sum(block.change < 0 for block in blocks)
     worse = sum(block.change > 0 for block in blocks)
     if better + worse < FEWEST_CHANGES:
         return PairedTest(len(blocks), better, worse)
-    rates_a = resampled_rates([(block.errors_a, block.words_a) for block in blocks])
-    rates_b = resampled_rates([(block.errors_b, block.words_b) for block in blocks])
+    rates_a = resampled_rates([(block.errors_a, block.words_a) for block in blocks], replications)
+    rates_b = resampled_rates([(block.errors_b, block.words_b) for block in blocks], replications)
     differences = [b - a for a, b in zip(rates_a, rates_b, strict=True)]
     contrary = min(sum(d <= 0 for d in differences), sum(d >= 0 for d in differences))
     p_value = min(1.0, 2 * (contrary + 1) / (len(differences) + 1))
@@ -163,7 +164,7 @@ class Comparison:
                 **totals_dict(result.counts),
                 "missing": result.missing,
                 "unreferenced": result.unreferenced,
-                "origin": origin and origin._asdict(),
+                "origin": origin and origin._asdict() | {"mbr_beam": beam_as_json(origin.mbr_beam)},
                 "cross_entropy": result.cross_entropy,
                 "notes": result.notes,
             }

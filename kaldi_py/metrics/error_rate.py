@@ -185,6 +185,11 @@ def rate_line(name: str, counts: ErrorCounts) -> str:
     )
 
 
+def beam_as_json(beam: float | None) -> float | str | None:
+    """A combination is not pruned at all, and JSON has no infinity."""
+    return "inf" if beam == float("inf") else beam
+
+
 def counts_dict(counts: ErrorCounts) -> dict[str, Any]:
     names = ("errors", "words", "substitutions", "deletions", "insertions")
     rate = counts.percent if counts.words else None

@@ -11,10 +11,10 @@ from kaldi_py.table.int_vector import IntVector
 Blocks = Sequence[tuple[int, int]]
 
 
-def resampled_rates(blocks: Blocks) -> list[float]:
+def resampled_rates(blocks: Blocks, replications: int = REPLICATIONS) -> list[float]:
     """In percent. Equally many blocks get the same draws, which pairs two systems."""
     errors, words = (IntVector(list(column)) for column in zip(*blocks, strict=True))
-    sums = resampled_sums(errors, words, REPLICATIONS)
+    sums = resampled_sums(errors, words, replications)
     return [100 * wrong / max(spoken, 1) for wrong, spoken in sums]
 
 

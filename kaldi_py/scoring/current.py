@@ -13,25 +13,31 @@ from kaldi_py.scoring.settings import ScoreSettings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from kaldi_py.recipe.decode_dir import DecodeDir
     from kaldi_py.recipe.record import Step
     from kaldi_py.scoring.lattice_source import HypothesisSource
     from kaldi_py.scoring.measure import Outcome
 
+    Scorer = Callable[[DecodeDir, ScoreSettings], ScoredDecode]
+
 _INPUT_NAMES = {"text": "references"}
 
 
-def current_result(decode: DecodeDir, measure: str = "wer") -> ScoredDecode | None:
+def current_result(
+    decode: DecodeDir, measure: str = "wer", score: Scorer | None = None
+) -> ScoredDecode | None:
     """A decode's result by `measure`, or by the other if only that was scored. None if neither.
 
     Stored results are checked first. If ours are stale, the decode is scored again in memory,
-    with the same settings. If another program's are, `StaleResults` is raised.
+    or by `score`, with the same settings. If another program's are, `StaleResults` is raised.
     """
     require_finished(decode.path, decode.record)
     order = sorted(MEASURES, key=lambda name: name != measure)
     step = decode.record.get(SCORE)
     try:
-        if step and (result := _recorded_result(decode, step, order)):
+        if step and (result := _recorded_result(decode, step, order, score or scored_in_memory)):
             return result
     except (KeyError, TypeError, IndexError):
         raise KaldiPyError(f"{decode.path}/{RECORD}: the record is damaged; remove it") from None
@@ -40,7 +46,9 @@ def current_result(decode: DecodeDir, measure: str = "wer") -> ScoredDecode | No
     return unrecorded_result(decode, order)
 
 
-def _recorded_result(decode: DecodeDir, step: Step, order: list[str]) -> ScoredDecode | None:
+def _recorded_result(
+    decode: DecodeDir, step: Step, order: list[str], score: Scorer
+) -> ScoredDecode | None:
     """None if another program has scored since, or the record does not vouch for the files."""
     measure = next((name for name in order if name in step.outcome), None)
     if measure is None:
@@ -48,7 +56,7 @@ def _recorded_result(decode: DecodeDir, step: Step, order: list[str]) -> ScoredD
     stored = step.outcome[measure]
     settings = ScoreSettings.from_record(stored["settings"]).replace(measures=(measure,))
     if not step.finished:
-        return _scored_again(decode, step, settings, ["results"])
+        return _scored_again(decode, step, settings, ["results"], score)
     grid = grid_from_record(stored["grid"])
     result = RecordedScores(decode, measure, grid, settings.mbr_beam, settings.params_from)
     result.step, cell = step, result.cell
@@ -56,11 +64,11 @@ def _recorded_result(decode: DecodeDir, step: Step, order: list[str]) -> ScoredD
     if not step.inputs or not all(map(step.made, names)):
         return None
     changed = changed_inputs(step, decode)
-    return _scored_again(decode, step, settings, changed) if changed else result
+    return _scored_again(decode, step, settings, changed, score) if changed else result
 
 
 def _scored_again(
-    decode: DecodeDir, step: Step, settings: ScoreSettings, changed: list[str]
+    decode: DecodeDir, step: Step, settings: ScoreSettings, changed: list[str], score: Scorer
 ) -> ScoredDecode:
     changed = [_INPUT_NAMES.get(role, role) for role in changed]
     lost_filters = step.inputs.get("filters") and not step.place("local")
@@ -69,7 +77,7 @@ def _scored_again(
             f"{decode.path}: its {' and '.join(changed)} have changed since it was scored; "
             "score it again"
         )
-    result = scored_in_memory(decode, settings)
+    result = score(decode, settings)
     result.changed = changed
     return result
 

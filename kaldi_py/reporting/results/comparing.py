@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.metrics.comparison import Comparison
 from kaldi_py.metrics.inputs import read_inputs
-from kaldi_py.reporting.results.systems import DecodedSystem, common_reference, is_decode
+from kaldi_py.reporting.results.finding import is_decode
+from kaldi_py.reporting.results.systems import DecodedSystem, common_reference
 from kaldi_py.table.text import read_mapping
 from kaldi_py.text.formats.reading import OneSided
 from kaldi_py.text.settings import TextOptions, TextSettings
@@ -68,7 +69,7 @@ def compare(
         )
     inputs = _inputs(ref, [a, b], decodes, settings)
     comparison = Comparison(inputs)
-    comparison.origins = [decode and decode.origin for decode in decodes]
+    comparison.origins = [decode.origin if decode else None for decode in decodes]
     if isinstance(utt2spk, Mapping):
         comparison.add_speakers({str(key): name for key, name in utt2spk.items()}, "utt2spk")
     elif utt2spk:
@@ -98,7 +99,8 @@ def _inputs(
     systems = list(zip(sources, decodes, strict=True))
     if ref is not None:
         return read_inputs([ref, *(d.hypotheses if d else s for s, d in systems)], settings)
-    references, hypotheses, groups = [], [], {}
+    references, hypotheses = [], []
+    groups: dict[str, dict[str, str]] = {}
     for source, decode in systems:
         if decode:
             references.append(decode.reference())

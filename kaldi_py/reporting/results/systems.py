@@ -10,10 +10,9 @@ from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.metrics.comparison import Origin
 from kaldi_py.recipe.cells import Cell
 from kaldi_py.recipe.decode_dir import DecodeDir
-from kaldi_py.recipe.lattice_files import is_lattice_file
-from kaldi_py.recipe.record import RECORD
 from kaldi_py.recipe.result_files import RESULTS
 from kaldi_py.recipe.tuning import chosen_beam
+from kaldi_py.reporting.results.figures import is_tuned_on_own_set
 from kaldi_py.scoring.current import current_result, scored_in_memory
 from kaldi_py.scoring.held_out import choose_decoding
 from kaldi_py.scoring.lattice_source import lattice_source
@@ -25,15 +24,6 @@ from kaldi_py.text.transcripts import Transcripts
 if TYPE_CHECKING:
     from kaldi_py.scoring.result import ScoredDecode
     from kaldi_py.text.settings import TextSettings
-
-
-def is_decode(path: str | os.PathLike[str]) -> bool:
-    """Tells whether a path is a directory with lattices, or with the results of scoring some."""
-    names = os.listdir(path) if os.path.isdir(path) else []
-    return any(
-        is_lattice_file(name) or name in (RESULTS, RECORD) or Cell.from_file_name(name)
-        for name in names
-    )
 
 
 class DecodedSystem:
@@ -61,7 +51,7 @@ class DecodedSystem:
                 cell.lm_weight,
                 cell.penalty,
                 result.mbr_beam,
-                tuned_here=not result.chosen_on and len(result.grid) > 1,
+                tuned_here=is_tuned_on_own_set(self.decode, result.chosen_on, len(result.grid)),
                 chosen_on=result.chosen_on,
                 changed=tuple(result.changed),
             )
@@ -70,7 +60,7 @@ class DecodedSystem:
     def _tuned(self, unit: str, decode_mbr: bool | None, beam: float | None) -> ScoredDecode:
         decode = self.decode
         result = current_result(decode, "wer" if unit == "word" else "cer")
-        beam = chosen_beam(decode_mbr, beam, result and result.mbr_beam)
+        beam = chosen_beam(decode_mbr, beam, result.mbr_beam if result else None)
         if result and beam == result.mbr_beam:
             return result
         if not (decode.find_data() and decode.find_lang()):
@@ -84,15 +74,15 @@ class DecodedSystem:
             mbr_beam=beam, cells=list(result.grid) if result else settings.cells
         )
         scored = scored_in_memory(decode, settings)
-        scored.chosen_on = result and result.chosen_on
+        scored.chosen_on = result.chosen_on if result else None
         return scored
 
     def _at_other_settings(self, unit: str, choices: dict[str, Any]) -> bytes:
         decode, dev = self.decode, choices["params_from"]
         decoding = choose_decoding(decode, measure="wer" if unit == "word" else "cer", **choices)
         weighting = decoding.weighting
-        is_own = bool(dev) and os.path.samefile(dev, decode.path)
         chosen_on = os.fspath(dev) if dev and choices["lmwt"] is None else None
+        is_own = is_tuned_on_own_set(decode, chosen_on, cells=1)
         self.origin = Origin(
             weighting.lm_weight, weighting.penalty, decoding.mbr_beam, is_own, chosen_on
         )

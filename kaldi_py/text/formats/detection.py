@@ -39,7 +39,9 @@ def suffix_of(path: str) -> str:
 def detect_format(text: bytes, path: str, as_sclite: bool = False) -> str:
     """sclite counts `<s>` as a word, so for it that mark does not make a trn file Sphinx's."""
     lines = first_lines(text)
-    format = SUFFIXES.get(suffix_of(path))
+    # Kaldi's recipes call these files by their bare suffix.
+    name = os.path.basename(path)
+    format = name if name in ("stm", "ctm") else SUFFIXES.get(suffix_of(path))
     # Kaldi text with a tab or a space after each id is often saved under this suffix.
     if format and (format != "tsv" or any(b"\t" in line for line in lines)):
         return format

@@ -155,7 +155,7 @@ def _text(record: dict[str, Any], field: str, wanted: Wanted) -> str:
         raise KaldiPyError(f"the record has no '{printable(field)}'")
     text = record[field]
     if isinstance(text, list):
-        words = [word.get("word") if isinstance(word, dict) else word for word in text]
+        words: list[Any] = [word.get("word") if isinstance(word, dict) else word for word in text]
         if all(isinstance(word, str) and len(word.split()) <= 1 for word in words):
             return " ".join(words)
     if isinstance(text, str) or (text is None and wanted.side == "hypothesis"):

@@ -32,7 +32,7 @@ def parse_subtitles(text: str, format: str) -> list[Segment]:
         if issue.message != "Cue without text":
             raise KaldiPyError(issue.message.lower()).within(f"line {issue.line}")
     words = []
-    for cue in sorted(subtitles, key=lambda cue: cue.start_in_seconds):
+    for cue in sorted(subtitles.captions, key=lambda cue: cue.start_in_seconds):
         # In SRT, a cue whose times are damaged would pass for more text of the cue before.
         if damaged := next(filter(_TIMES.match, cue.lines), None):
             raise KaldiPyError("the cue's times are not valid").within(_line_of(damaged, text))
