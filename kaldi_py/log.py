@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 
 from kaldi_py import __version__
 
@@ -31,7 +31,7 @@ def flush() -> None:
     del _pending[: len(lines)]
     data = "".join(lines).encode(errors="surrogateescape")
     while data:
-        data = data[os.write(2, data) :]
+        data = data[posix.write(2, data) :]
 
 
 def _line(level: str, message: str, place: str = "") -> None:

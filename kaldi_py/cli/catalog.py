@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import posix
 import sys
 
 TYPE_CHECKING = False
@@ -23,17 +23,21 @@ GROUPS = [
     "Kaldi tools: language models",
 ]
 SCTK_PROGRAMS = ("csrfilt.sh", "hubscr.pl", "sclite")
+_FOLDER = __file__.rpartition("/")[0]
 
 
 def names(kind: str) -> list[str]:
     """`kind` is "tools" or "commands"."""
-    files = os.listdir(os.path.join(os.path.dirname(__file__), kind))
+    files = posix.listdir(f"{_FOLDER}/{kind}")
     return sorted(f[:-3].replace("_", "-") for f in files if f.endswith(".py") and f[0].isalpha())
 
 
-def load(kind: str, name: str) -> ModuleType | None:
-    if name not in names(kind):
-        return None
+def has(kind: str, name: str) -> bool:
+    is_name = name[:1].isalpha() and name.replace("-", "").isalnum() and name.islower()
+    return is_name and posix.access(f"{_FOLDER}/{kind}/{name.replace('-', '_')}.py", posix.F_OK)
+
+
+def load(kind: str, name: str) -> ModuleType:
     module = f"kaldi_py.cli.{kind}.{name.replace('-', '_')}"
     __import__(module)
     return sys.modules[module]
@@ -45,7 +49,6 @@ def overview() -> str:
     for kind in ("commands", "tools"):
         for name in names(kind):
             module = load(kind, name)
-            assert module
             summary = (module.__doc__ or "").strip().partition("\n")[0]
             groups[module.GROUP].append(f"  {name:30}{summary}\n")
     sections = "".join(f"\n{group}\n{''.join(lines)}" for group, lines in groups.items() if lines)

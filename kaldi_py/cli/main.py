@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 import gc
-import os
+import posix
 import sys
 import time
 
@@ -67,11 +67,10 @@ def _guarded(action: Callable[[], int], report: Callable[[str], object], failure
 
 def _run_tool(name: str, arguments: list[str], called_as: str, short_form: bool) -> int:
     def action() -> int:
+        sys.setdlopenflags(posix.RTLD_LAZY)  # Most of the C++ library is never called.
         from kaldi_py.cli.tool import run_tool
 
-        module = catalog.load("tools", name)
-        assert module
-        return run_tool(name, module, arguments, called_as, short_form)
+        return run_tool(name, catalog.load("tools", name), arguments, called_as, short_form)
 
     return _guarded(action, log.error, _TOOL_FAILURE)
 
@@ -80,9 +79,7 @@ def _run_command(name: str, arguments: list[str]) -> int:
     def action() -> int:
         from kaldi_py.cli.command import run_command
 
-        module = catalog.load("commands", name)
-        assert module
-        status = run_command(name, module, arguments)
+        status = run_command(name, catalog.load("commands", name), arguments)
         sys.stdout.flush()
         return status
 
@@ -111,11 +108,10 @@ def _dispatch(arguments: list[str], short_form: bool) -> int:
     if name == "--version":
         print(f"kaldi-py {__version__}", flush=True)
         return 0
-    tools = catalog.names("tools")
     for tool in [f"lattice-{name}", name] if short_form else [name]:
-        if tool in tools:
+        if catalog.has("tools", tool):
             return _run_tool(tool, arguments[1:], tool, short_form)
-    if name in catalog.names("commands"):
+    if catalog.has("commands", name):
         return _run_command(name, arguments[1:])
     if name in catalog.SCTK_PROGRAMS:
         return _run_sctk(name, arguments[1:])
@@ -128,9 +124,13 @@ def _hold_closed_streams() -> None:
 
     Using a closed stdin or stdout stays an error. Messages for a closed stderr are dropped.
     """
-    for name, flags in (("stdin", os.O_WRONLY), ("stdout", os.O_RDONLY), ("stderr", os.O_WRONLY)):
+    for name, flags in (
+        ("stdin", posix.O_WRONLY),
+        ("stdout", posix.O_RDONLY),
+        ("stderr", posix.O_WRONLY),
+    ):
         if getattr(sys, name) is None:
-            descriptor = os.open(os.devnull, flags)
+            descriptor = posix.open("/dev/null", flags)
             setattr(sys, name, open(descriptor, "r" if name == "stdin" else "w"))
 
 
@@ -148,7 +148,7 @@ def _exit_after(action: Callable[[], int]) -> NoReturn:
     except _Stopped as stopped:
         # Dying by the signal tells a calling shell to stop too.
         _signal.signal(stopped.args[0], _signal.SIG_DFL)
-        os.kill(os.getpid(), stopped.args[0])
+        posix.kill(posix.getpid(), stopped.args[0])
         status = 128 + stopped.args[0]
     finally:
         try:
@@ -156,15 +156,15 @@ def _exit_after(action: Callable[[], int]) -> NoReturn:
         except OSError:
             pass
     # Every output is closed by now, and tearing the interpreter down takes milliseconds.
-    os._exit(status)
+    posix._exit(status)
 
 
 def main() -> NoReturn:
-    called_as = os.path.basename(sys.argv[0])
-    if called_as in catalog.names("tools"):
+    folder, _, called_as = sys.argv[0].rpartition("/")
+    if catalog.has("tools", called_as):
         # A binary found on the PATH sees its bare name, but a script sees its whole path.
-        folders = os.environ.get("PATH", "").split(os.pathsep)
-        on_path = os.path.dirname(sys.argv[0]).rstrip("/") in [f.rstrip("/") for f in folders]
+        folders = posix.environ.get(b"PATH", b"").decode(errors="surrogateescape").split(":")
+        on_path = folder.rstrip("/") in [f.rstrip("/") for f in folders]
         shown = called_as if on_path else sys.argv[0]
         _exit_after(lambda: _run_tool(called_as, sys.argv[1:], shown, short_form=False))
     arguments = [called_as, *sys.argv[1:]] if called_as in catalog.SCTK_PROGRAMS else sys.argv[1:]

@@ -7,7 +7,7 @@ than most tools run.
 from __future__ import annotations
 
 import _thread
-import os
+import posix
 from _queue import SimpleQueue
 
 TYPE_CHECKING = False
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
 
 def usable_cores() -> int:
     """The cores this process may run on, capped by KALDI_PY_THREADS."""
-    affinity = getattr(os, "sched_getaffinity", None)
-    cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    cap = os.environ.get("KALDI_PY_THREADS", "")
-    return max(1, min(cores, int(cap))) if cap.isdecimal() else cores
+    affinity = getattr(posix, "sched_getaffinity", None)
+    cores = len(affinity(0)) if affinity else posix.cpu_count() or 1
+    cap = posix.environ.get(b"KALDI_PY_THREADS", b"")
+    return max(1, min(cores, int(cap))) if cap.isdigit() else cores
 
 
 class Task:

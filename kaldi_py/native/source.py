@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import io
-import os
+import posix
 
 import cython
 from cython.cimports.cpython.buffer import PyBUF_WRITE
@@ -194,7 +194,7 @@ class Source:
 
     def read_all(self) -> bytes:
         stream = self.stream
-        if isinstance(stream, io.FileIO) and os.fstat(stream.fileno()).st_size < MAX_ENTRY_BYTES:
+        if isinstance(stream, io.FileIO) and posix.fstat(stream.fileno()).st_size < MAX_ENTRY_BYTES:
             # Straight into the result: fresh memory costs more than reading into it.
             self.ended = True
             return self.read_buffered() + stream.readall()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _thread
 import io
-import os
+import posix
 import stat
 
 from kaldi_py.errors import StreamError, printable
@@ -13,6 +13,7 @@ from kaldi_py.native.source import Source
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
+    from os import stat_result
 
     from kaldi_py.table.shell import Command
 
@@ -62,7 +63,7 @@ class _Inflated:
         from kaldi_py.table.gzip_stream import inflate
 
         self._pieces: Iterator[bytes] = (piece for path in paths for piece in inflate(path))
-        large = sum(map(os.path.getsize, paths)) > _READ_AHEAD_BYTES
+        large = sum(posix.stat(path).st_size for path in paths) > _READ_AHEAD_BYTES
         if read_ahead and large and parallel.usable_cores() > 1:
             self._pieces = parallel.read_ahead(self._pieces)
         self._rest = memoryview(b"")
@@ -90,12 +91,12 @@ def input_label(name: str) -> str:
     return "standard input" if name in ("", "-") else printable(name, 1000)
 
 
-def _note_read(status: os.stat_result) -> None:
+def _note_read(status: stat_result) -> None:
     files_read.add((status.st_dev, status.st_ino))
 
 
 def _open_descriptor(file: io.FileIO, name: str) -> Source:
-    status = os.fstat(file.fileno())
+    status = posix.fstat(file.fileno())
     _note_read(status)
     return Source(file if stat.S_ISREG(status.st_mode) else _Pipe(file), input_label(name))
 
@@ -126,7 +127,7 @@ def open_input(name: str, in_process: bool = True) -> Source:
 
         if in_process and (paths := shell.gunzipped_files(name[:-1])):
             for path in paths:
-                _note_read(os.stat(path))
+                _note_read(posix.stat(path))
             return Source(_Inflated(paths, read_ahead=True), input_label(name))
         command = shell.Command(name[:-1], "r")
         return Source(_Pipe(command.pipe, command), input_label(name))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import _thread
 import io
-import os
+import posix
 import stat
 
 from kaldi_py.errors import StreamError
@@ -20,6 +20,17 @@ if TYPE_CHECKING:
     from kaldi_py.table.shell import Command
 
 _FLUSH_BYTES = 1 << 17
+
+
+def _final_path(name: str) -> str:
+    """The absolute path of the file to replace: a link stays, and its target changes."""
+    try:
+        posix.readlink(name)
+    except OSError:
+        return name if name.startswith("/") else f"{posix.getcwd()}/{name}"
+    from os.path import realpath
+
+    return realpath(name)
 
 
 class Output:
@@ -66,20 +77,20 @@ class Output:
             self._idle_actions.append(self.flush)
 
     def _open_file(self, in_place: bool) -> io.FileIO:
-        path = os.path.realpath(self.name)
-        old = os.stat(self.name) if os.path.exists(self.name) else None
+        old = posix.stat(self.name) if posix.access(self.name, posix.F_OK) else None
         is_descriptor = self.name.startswith(("/dev/std", "/dev/fd/", "/proc/"))
         if is_descriptor or (old and not stat.S_ISREG(old.st_mode)):
             return io.FileIO(self.name, "a")
         if in_place and not (old and (old.st_dev, old.st_ino) in files_read):
             return io.FileIO(self.name, "w")
-        if old and not os.access(path, os.W_OK):
+        path = _final_path(self.name)
+        if old and not posix.access(path, posix.W_OK):
             raise PermissionError(13, "Permission denied")
-        draft = os.path.join(os.path.dirname(path), f".kaldi-py-{os.urandom(6).hex()}.part")
+        draft = f"{path.rpartition('/')[0]}/.kaldi-py-{posix.urandom(6).hex()}.part"
         file = io.FileIO(draft, "x")
         self._rename = (draft, path)
         if old:
-            os.chmod(draft, stat.S_IMODE(old.st_mode))
+            posix.chmod(draft, stat.S_IMODE(old.st_mode))
         return file
 
     def _failure(self, error: OSError) -> StreamError:
@@ -89,7 +100,7 @@ class Output:
         rest = memoryview(data)
         try:
             while rest:
-                rest = rest[os.write(self._file.fileno(), rest) :]
+                rest = rest[posix.write(self._file.fileno(), rest) :]
         except OSError as error:
             if self._is_stdout and isinstance(error, BrokenPipeError):
                 raise
@@ -138,7 +149,7 @@ class Output:
             self._file.close()
             if keep and self._rename:
                 self.before_rename(self._rename[0])
-                os.replace(*self._rename)
+                posix.replace(*self._rename)
                 self._rename = None
         except (OSError, StreamError) as error:
             if keep and isinstance(error, (BrokenPipeError, StreamError)):
@@ -148,7 +159,7 @@ class Output:
         finally:
             self._file.close()
             if self._rename:
-                os.unlink(self._rename[0])
+                posix.unlink(self._rename[0])
 
     def __enter__(self) -> Output:
         return self
@@ -165,7 +176,7 @@ def write_file(path: str, content: bytes | str) -> None:
 
 def write_unless_input(path: str, content: bytes | str) -> None:
     """For a page or a picture, which cannot be meant to replace what it was made from."""
-    status = os.stat(path) if os.path.isfile(path) else None
+    status = posix.stat(path) if posix.access(path, posix.F_OK) else None
     if status and (status.st_dev, status.st_ino) in files_read:
         raise StreamError(f"{path} is an input, so it cannot be the output")
     write_file(path, content)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import _signal  # type: ignore[import-not-found]
 import io
-import os
+import posix
+import stat
 import sys
 
 from kaldi_py.errors import StreamError
@@ -30,31 +31,35 @@ class Command:
         self.text = text.strip()
         if "\0" in text:
             raise StreamError("a command holds a NUL byte")
-        read_end, write_end = os.pipe()
+        read_end, write_end = posix.pipe()
         ours, theirs, slot = (read_end, write_end, 1) if mode == "r" else (write_end, read_end, 0)
         self.pipe = io.FileIO(ours, mode)
-        self._parent = os.getpid()
+        self._parent = posix.getpid()
         try:
-            self._process = os.posix_spawn(
+            self._process = posix.posix_spawn(
                 "/bin/sh",
                 ["sh", "-c", text],
-                os.environ,
-                file_actions=[(os.POSIX_SPAWN_DUP2, theirs, slot)],
+                posix.environ,
+                file_actions=[(posix.POSIX_SPAWN_DUP2, theirs, slot)],
                 setsigdef=(_signal.SIGPIPE, _signal.SIGXFSZ),
             )
         finally:
-            os.close(theirs)
+            posix.close(theirs)
 
     def close(self, check: bool = True) -> None:
         if self.pipe.closed:
             return
         self.pipe.close()
-        if os.getpid() != self._parent:  # A forked child cannot wait for its parent's command.
+        if posix.getpid() != self._parent:  # A forked child cannot wait for its parent's command.
             return
-        status = os.waitstatus_to_exitcode(os.waitpid(self._process, 0)[1])
+        status = posix.waitstatus_to_exitcode(posix.waitpid(self._process, 0)[1])
         if check and status:
             how = f"exit status {status}" if status > 0 else f"signal {-status}"
             raise StreamError(f"the command '{self.text}' failed with {how}")
+
+
+def _is_file(path: str) -> bool:
+    return posix.access(path, posix.F_OK) and stat.S_ISREG(posix.stat(path).st_mode)
 
 
 def gunzipped_files(command: str) -> list[str]:
@@ -72,6 +77,7 @@ def gunzipped_files(command: str) -> list[str]:
     if any(char in command for char in "*?["):
         # The shell expands the patterns, because their order depends on it and on the locale.
         listing = Command("printf '%s\\0' " + " ".join(patterns), "r")
-        patterns = os.fsdecode(listing.pipe.readall()).split("\0")[:-1]
+        names = listing.pipe.readall().decode(sys.getfilesystemencoding(), "surrogateescape")
+        patterns = names.split("\0")[:-1]
         listing.close()
-    return patterns if all(map(os.path.isfile, patterns)) else []
+    return patterns if all(map(_is_file, patterns)) else []

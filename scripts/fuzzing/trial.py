@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -17,17 +16,14 @@ from kaldi_py.cli.tool import run_tool
 _COMMANDS_PER_INPUT = 4
 _CHOICES = [(file, target) for target in all_targets() for file in target.files.split()]
 _SHARES = [target.share for _, target in _CHOICES]
-_load = cache(catalog.load)
 
 
 def run(command: str) -> int:
     """In this process, with no shell."""
     name, *arguments = command.split()
-    if tool := _load("tools", name):
-        return run_tool(name, tool, arguments, name)
-    module = _load("commands", name)
-    assert module, name
-    return run_command(name, module, arguments)
+    if catalog.has("tools", name):
+        return run_tool(name, catalog.load("tools", name), arguments, name)
+    return run_command(name, catalog.load("commands", name), arguments)
 
 
 def lines(commands: str) -> list[str]:

@@ -1,12 +1,13 @@
 """Kaldi's option syntax, and the three ways of calling a tool."""
 
+import py_compile
 import re
 
 import pytest
 from support import KALDI_BIN, Shell
 from support.lattices import entry
 
-from kaldi_py.cli import catalog
+from kaldi_py.cli import catalog, quick_imports
 
 A = entry("u", "A").encode()
 TOOLS = catalog.names("tools")
@@ -81,6 +82,31 @@ def test_link_replaces_only_its_own_links(ours, tmp_path):
     assert (tmp_path / "bin/compute-wer").read_text() == "real\n"
     assert str((tmp_path / "bin/align-text").readlink()) == "/gone/other"
     assert ours.out("bin/lattice-copy ark:- ark,t:-", A).startswith(b"u \n")
+
+
+def test_linked_tools_start_without_site_or_os(ours):
+    imported = ours.text("PYTHONPROFILEIMPORTTIME=1 lattice-scale ark:- ark:out 2>&1", A).split()
+    assert "kaldi_py.table.reader" in imported
+    assert not {"site", "os", "re"} & set(imported)
+
+
+def test_a_launcher_outlives_a_move_of_the_package(ours, tmp_path):
+    ours.out("kaldi-py link bin")
+    launcher = tmp_path / "bin/.kaldi-py/kaldi-py"
+    script = launcher.read_text()
+    launcher.write_text(script.replace("'/", "'/gone/"))
+    assert launcher.read_text() != script
+    assert ours.out("bin/lattice-copy ark:- ark,t:-", A).startswith(b"u \n")
+
+
+def test_an_edited_module_is_not_run_from_its_old_bytecode(tmp_path):
+    source = tmp_path / "edited.py"
+    loader = quick_imports._BytecodeLoader("edited", str(source))
+    source.write_text("'old'")
+    py_compile.compile(source)
+    assert loader.get_code("edited").co_consts[0] == "old"
+    source.write_text("'newer'")
+    assert loader.get_code("edited").co_consts[0] == "newer"
 
 
 @pytest.mark.parametrize("tool", TOOLS)

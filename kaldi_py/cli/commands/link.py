@@ -1,6 +1,6 @@
 """Make the tools callable by their Kaldi names.
 
-Each name becomes a symbolic link to kaldi-py. A file that is not such a link is never replaced.
+Each name becomes a symbolic link to a quick launcher. No other file is ever replaced.
 The stand-in for fstproject is left out where OpenFst's own already serves the recipes, and
 those for SCTK's sclite, hubscr.pl and csrfilt.sh where there is a real SCTK.
 """
@@ -15,6 +15,7 @@ import sys
 import sysconfig
 
 from kaldi_py.cli import catalog
+from kaldi_py.cli.launcher import write_launcher
 from kaldi_py.cli.sctk.stand_in import find_real
 from kaldi_py.cli.tool_support import openfst
 from kaldi_py.errors import KaldiPyError, some_keys
@@ -90,7 +91,8 @@ def _other_sctk(directory: str) -> str | None:
     return found and os.path.dirname(found)
 
 
-def _link_directory(directory: str, program: str, sctk: bool) -> None:
+def _link_directory(directory: str, sctk: bool) -> None:
+    program = write_launcher(directory) or _program()
     real = None if sctk else _other_sctk(directory)
     names = [*_tools(directory), *(() if real else catalog.SCTK_PROGRAMS)]
     taken = _link([os.path.join(directory, name) for name in names], program)
@@ -105,10 +107,11 @@ def _link_directory(directory: str, program: str, sctk: bool) -> None:
         )
 
 
-def _link_clone(root: str, program: str) -> None:
+def _link_clone(root: str) -> None:
     """Each tool goes where building Kaldi would put it, so that a later build replaces it."""
     if not (os.path.isdir(f"{root}/src") and os.path.isdir(f"{root}/tools")):
         raise KaldiPyError(f"{root} has no src/ and tools/, so it is not a clone of Kaldi")
+    program = write_launcher(f"{root}/tools") or _program()
     sources = glob.glob(f"{glob.escape(root)}/src/*bin/*.cc")
     homes = {os.path.basename(path)[:-3]: os.path.dirname(path) for path in sources}
     homes["fstproject"] = f"{root}/src/fstbin"
@@ -130,11 +133,10 @@ def _link_clone(root: str, program: str) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    program = _program()
     if arguments.kaldi_root is None:
-        _link_directory(arguments.directory or os.path.dirname(program), program, arguments.sctk)
+        _link_directory(arguments.directory or os.path.dirname(_program()), arguments.sctk)
     elif arguments.directory or arguments.sctk:
         raise KaldiPyError("--kaldi-root goes without a directory and without --sctk")
     else:
-        _link_clone(arguments.kaldi_root, program)
+        _link_clone(arguments.kaldi_root)
     return 0
