@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.vector import vector
 
@@ -115,6 +116,8 @@ class Lattice:
     @cython.exceptval(-1, check=False)
     def add_state(self) -> cython.int:
         """A new state that is not final."""
+        if self.num_states & 1023 == 1023:
+            check_stop()
         self.finals.push_back(not_final())
         self.num_states += 1
         return self.num_states - 1

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.metrics.alignment import Pairing, WordPair
 from cython.cimports.kaldi_py.metrics.edit_distance import Aligner
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.kaldi_py.text.transcripts import Transcripts
 from cython.cimports.libc.string import memcmp
@@ -80,6 +81,8 @@ class Alignment:
         with cython.nogil:
             self.pairings.reserve(reference.utterances.size())
             for index in range(cython.cast(cython.int, reference.utterances.size())):
+                if not index & 1023:
+                    check_stop()
                 other = hypothesis.find(reference.utterances[index].key)
                 missing += other < 0
                 if other < 0 and not keep_missing:

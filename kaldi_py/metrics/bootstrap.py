@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.native.simd import wide_loop
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memcpy, memmove, memset
@@ -105,6 +106,7 @@ def _resample_part(
             streams[8 * i + lane] = window[i]
     with cython.nogil:
         for replication in range(run):
+            check_stop()
             for done in range(0, size, 256):
                 draws = min(size - done, 256)
                 _add_draws(streams, draws, size, values.data(), totals.data() + 8 * replication)

@@ -8,6 +8,7 @@ Only the top edge of each strip is kept; the way back recomputes one strip at a 
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.libcpp.algorithm import reverse
 
@@ -133,6 +134,8 @@ class Aligner:
         `moves` gets two words per column and block: the rows where the preferred move is
         optimal, and those where a deletion is.
         """
+        if strip:
+            check_stop()
         words = self.reference + strip * STRIP_ROWS
         rows = min(self.rows - strip * STRIP_ROWS, STRIP_ROWS)
         blocks = (rows + 63) // 64

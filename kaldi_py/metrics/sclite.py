@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.cpython.exc import PyErr_CheckSignals
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import sqrt
 from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.libcpp.vector import vector
@@ -227,7 +227,7 @@ class ScliteAligner:
         self, first_row: cython.int, last_row: cython.int, top: cython.p_float, count: cython.int
     ) -> cython.int:
         """Fill `count` columns of a block of rows, of which the first is given as `top`."""
-        PyErr_CheckSignals()
+        check_stop()
         self.first_row, self.width = first_row, count
         self.costs.resize((last_row - first_row + 1) * self.width)
         memcpy(self.costs.data(), top, count * cython.sizeof(cython.float))

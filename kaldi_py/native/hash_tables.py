@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.native.hash_tables import HashEntry, IntMapCell
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
@@ -58,6 +59,8 @@ class IntMap:
         """Point at the key's value, which starts as `missing`. The next new key may move it."""
         cell = self.cell(key)
         if not cell.used:
+            if self.count & 1023 == 1023:
+                check_stop()
             if 2 * cython.cast(cython.size_t, self.count) >= self.cells.size():
                 old = vector[IntMapCell]()
                 old.resize(2 * self.cells.size())
@@ -128,6 +131,8 @@ class HashIndex:
     def add(self, code: cython.ulonglong) -> cython.int:
         """Return a new number for a thing with this code. Numbers count from 0."""
         number: cython.int = self.entries.size()
+        if number & 1023 == 1023:
+            check_stop()
         if 2 * self.entries.size() >= self.buckets.size():
             self.buckets.assign(4 * self.buckets.size(), -1)
             for older in range(number):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.native.interner import InternedKey
 from cython.cimports.kaldi_py.native.matching import mix
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.vector import vector
 
@@ -72,6 +73,8 @@ class Interner:
         slot = self.slot(key, size)
         if slot.number >= 0:
             return slot.number
+        if self.count & 1023 == 1023:
+            check_stop()
         slot[0] = InternedKey(key[0] if size else 0, size, self.count)
         self.count += 1
         for index in range(size):

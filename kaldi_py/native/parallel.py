@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import _thread
 import posix
+import time
 from _queue import SimpleQueue
 
 TYPE_CHECKING = False
@@ -18,6 +19,9 @@ if TYPE_CHECKING:
     Item = TypeVar("Item")
     Result = TypeVar("Result")
 
+_CANCEL_SECONDS = 0.3
+_task_of_thread: dict[int, Task] = {}
+
 
 def usable_cores() -> int:
     """The cores this process may run on, capped by KALDI_PY_THREADS."""
@@ -25,6 +29,19 @@ def usable_cores() -> int:
     cores = len(affinity(0)) if affinity else posix.cpu_count() or 1
     cap = posix.environ.get(b"KALDI_PY_THREADS", b"")
     return max(1, min(cores, int(cap))) if cap.isdigit() else cores
+
+
+class Cancelled(BaseException):
+    """Ends a task whose result is no longer wanted."""
+
+
+def raise_if_cancelled() -> None:
+    """End the calling thread's task if it was cancelled, or one that led to it was."""
+    task = _task_of_thread.get(_thread.get_ident())
+    while task:
+        if task.is_cancelled:
+            raise Cancelled
+        task = task.parent
 
 
 class Task:
@@ -36,10 +53,13 @@ class Task:
         self._error: BaseException | None = None
         self._running = _thread.allocate_lock()
         self._running.acquire()
+        self.parent: Task | None = None
+        self.is_cancelled = False
 
     def run(self) -> None:
         (function, arguments), self._call = self._call, None
         try:
+            raise_if_cancelled()
             self._value = function(*arguments)
         except BaseException as error:
             self._error = error
@@ -47,21 +67,39 @@ class Task:
 
     def start(self) -> Task:
         """Run in a thread of its own."""
-        _thread.start_new_thread(self.run, ())
+        self.parent = _task_of_thread.get(_thread.get_ident())
+        _thread.start_new_thread(self._run_thread, ())
         return self
+
+    def _run_thread(self) -> None:
+        _task_of_thread[_thread.get_ident()] = self
+        self.run()
+        del _task_of_thread[_thread.get_ident()]
 
     def done(self) -> bool:
         return not self._running.locked()
 
-    def wait(self) -> None:
-        with self._running:
-            pass
+    def wait(self, seconds: float = -1) -> None:
+        if self._running.acquire(timeout=seconds):
+            self._running.release()
 
     def result(self) -> Any:
         self.wait()
         if self._error is not None:
             raise self._error
         return self._value
+
+
+def cancel(tasks: list[Task]) -> None:
+    """End started tasks at their kernels' next `check_stop`, and wait a moment for that.
+
+    One that waits for another process is left behind, so that it cannot hold up a Ctrl-C.
+    """
+    for task in tasks:
+        task.is_cancelled = not task.done()
+    deadline = time.monotonic() + _CANCEL_SECONDS
+    for task in tasks:
+        task.wait(max(0, deadline - time.monotonic()))
 
 
 def _serve(tasks: SimpleQueue[Task | None]) -> None:
@@ -89,7 +127,7 @@ def ordered_map(
     workers: list[Task] = []
     pending: list[Task] = []
     remaining = iter(items)
-    failure = None
+    failure, finished = None, False
     try:
         while True:
             try:
@@ -114,13 +152,15 @@ def ordered_map(
                 yield pending.pop(0).result()
         while pending:
             yield pending.pop(0).result()
+        finished = True
         if failure:
             raise failure
     finally:
         for _ in workers:
             queue.put(None)
-        for worker in workers:
+        for worker in workers if finished else ():
             worker.wait()
+        cancel(workers)
 
 
 def read_ahead(items: Iterator[Item], depth: int = 4) -> Iterator[Item]:

@@ -10,6 +10,7 @@ from cython.cimports.cpython.buffer import PyBUF_WRITE
 from cython.cimports.cpython.memoryview import PyMemoryView_FromMemory
 from cython.cimports.kaldi_py.native.numbers import is_space
 from cython.cimports.kaldi_py.native.simd import wide_loop
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memchr, memcmp, memmove, memset
 
@@ -90,6 +91,7 @@ class Source:
             raise KaldiPyError("the entry claims more than the limit of 2 GB")
         # The buffer grows with the bytes that arrive, never with a count that they claim.
         while self.end - self.position < count and not self.ended:
+            check_stop()
             if self.position > 0:
                 self.end -= self.position
                 memmove(self.data, self.data + self.position, self.end)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from kaldi_py.native.parallel import Task, usable_cores
+from kaldi_py.native.parallel import Task, cancel, usable_cores
 from kaldi_py.recipe.lattice_files import duplicate_error
 from kaldi_py.scoring.hypotheses import Hypotheses, LatticeFeed, cell_text
 from kaldi_py.table.inputs import open_file
@@ -90,11 +90,10 @@ def share_out(
     helpers = [Task(schedule.work, worker).start() for worker in workers[1:]]
     try:
         schedule.work(workers[0])
-    finally:
         for helper in helpers:
-            helper.wait()
-    for helper in helpers:
-        helper.result()
+            helper.result()
+    finally:
+        cancel(helpers)
 
 
 def merged_texts(shares: list[Hypotheses], paths: list[str], num_cells: int) -> Iterator[bytes]:

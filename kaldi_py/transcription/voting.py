@@ -10,6 +10,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.native.numbers import is_space, parse_double, skip_blanks
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.kaldi_py.text.vocabulary import Vocabulary
 from cython.cimports.kaldi_py.transcription.utterance import (
     UNKNOWN,
@@ -209,6 +210,8 @@ class Voter:
         # The greatest gain of the words so far within the first n slots.
         self.gains.assign(1, 0)
         for row in range(num_words):
+            if not row & 255:
+                check_stop()
             reach = self.reaches[row]
             self.gains.resize(reach.end + 1, self.gains.back())
             moves = self.moves.data() + reach.moves

@@ -22,6 +22,7 @@ from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from cython.cimports.kaldi_py.lattice.posterior.confusion import ConfusionNetwork, SlotWord
 from cython.cimports.kaldi_py.lattice.posterior.incoming import Incoming, Link
 from cython.cimports.kaldi_py.lattice.posterior.mbr import Row
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy, memmove, memset
 from cython.cimports.libcpp.vector import vector
@@ -227,6 +228,8 @@ class MbrDecoder:
         for column in range(2 * row.end):
             self._cells(0)[column] = column // 2
         for state in range(last + 1):
+            if not state & 255:
+                check_stop()
             row = self.rows.data() + state
             row.low, row.high, row.stray_moves = 2 * self.num_steps, -1, -1
             if state and row.buffer >= 0:

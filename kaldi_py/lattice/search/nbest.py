@@ -14,6 +14,7 @@ from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.search.nbest import Candidate, Cost, Priority, Suffix
 from cython.cimports.kaldi_py.lattice.search.paths import Paths
 from cython.cimports.kaldi_py.lattice.times import state_times
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY, nextafter
 from cython.cimports.libcpp.algorithm import reverse
 from cython.cimports.libcpp.vector import vector
@@ -151,6 +152,8 @@ class _Search:
                 self._offer(state, -1, -1)
         while not self.queue.empty() and self.visits[self.lattice.start] < self.count:
             position: cython.int = self.queue.top().second
+            if position & 1023 == 1023:
+                check_stop()
             self.queue.pop()
             state = self.suffixes[position].state
             if self.visits[state] == self.count or (self.distinct and not self._is_new(position)):

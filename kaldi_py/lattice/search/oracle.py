@@ -13,6 +13,7 @@ import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.search.oracle import Window
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.algorithm import reverse, sort
 from cython.cimports.libcpp.vector import vector
@@ -164,6 +165,8 @@ class _EditTable:
         for done in range(self.windows[start].end):
             self.distances[done] = done
         for state in range(start + 1, self.lattice.num_states):
+            if not state & 255:
+                check_stop()
             if self.first_in[state] != UNSEEN:
                 self._open_row(state, self._reach(state))
                 least = self._fill_row(state)
