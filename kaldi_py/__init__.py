@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from kaldi_py.api.tables import read_lattices as read_lattices
     from kaldi_py.api.tables import write_lattices as write_lattices
     from kaldi_py.errors import KaldiPyError as KaldiPyError
+    from kaldi_py.keywords.boosting import boost as boost
+    from kaldi_py.keywords.search.searching import search as search
     from kaldi_py.metrics.error_rate import ErrorRate as ErrorRate
     from kaldi_py.reporting.build import report as report
     from kaldi_py.reporting.results.comparing import compare as compare
@@ -30,6 +32,7 @@ _MODULE_OF = {
     "Lattice": "api.lattice",
     "NgramModel": "api.ngram_model",
     "Rescorer": "api.rescorer",
+    "boost": "keywords.boosting",
     "calibrate": "transcription.calibrate",
     "compare": "reporting.results.comparing",
     "combine": "rescoring.combination.combine",
@@ -39,6 +42,7 @@ _MODULE_OF = {
     "results": "reporting.results.table",
     "rover": "transcription.rover",
     "score": "api.scores",
+    "search": "keywords.search.searching",
     "select": "transcription.selection.select",
     "transcribe": "transcription.transcribe",
     "wer": "api.error_rates",

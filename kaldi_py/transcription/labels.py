@@ -97,3 +97,9 @@ def check_labels(decode: DecodeDir) -> Labels:
             f"{printable(failed[0].key)}; give as {option('graph')} the one it was decoded with"
         )
     return Labels(words_path, lexicon=lexicon)
+
+
+def require_words(decode: DecodeDir) -> None:
+    """`check_labels`, for work that lattices of phones cannot serve."""
+    if check_labels(decode).are_phones:
+        raise KaldiPyError(f"{decode.path} has lattices of phones, not of words")

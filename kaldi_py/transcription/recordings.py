@@ -10,6 +10,8 @@ from kaldi_py.recipe.data_dir import Stretch
 from kaldi_py.transcription.windows import find_overlaps
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from kaldi_py.recipe.data_dir import DataDir
     from kaldi_py.transcription.utterance import TranscribedUtterance
 
@@ -43,12 +45,12 @@ class Recordings:
                 raise KaldiPyError("it is not listed").within(self.path, utterance.key)
             utterance.move_to(segment.recording, segment.start)
 
-    def check_lengths(self, utterances: list[TranscribedUtterance], frame_shift: float) -> None:
+    def check_lengths(self, seconds: Iterable[tuple[str, float]], frame_shift: float) -> None:
         """A wrong frame shift, or the data of another decode, shows as lengths that differ."""
         lengths = [
-            (utterance.key, utterance.seconds + _WINDOW_LOSS, segment.seconds)
-            for utterance in utterances
-            if utterance.seconds and (segment := self.segments.get(utterance.key))
+            (key, decoded + _WINDOW_LOSS, segment.seconds)
+            for key, decoded in seconds
+            if decoded and (segment := self.segments.get(key))
             if segment.seconds
         ]
         ratios = sorted(listed / decoded for _, decoded, listed in lengths)

@@ -189,7 +189,9 @@ def _place(
     warnings = []
     recordings.place(utterances)
     if source:
-        recordings.check_lengths(utterances, source.frame_shift)
+        recordings.check_lengths(
+            ((each.key, each.seconds) for each in utterances), source.frame_shift
+        )
     if absent := sorted(recordings.segments.keys() - {each.key for each in utterances}):
         warnings.append(f"no lattice for {name_some(absent)} of {recordings.path}")
     if keep_overlaps:

@@ -32,6 +32,22 @@ class Overlaps(NamedTuple):
     series: list[list[Window]]
     unclear: list[str]
 
+    def shares(self) -> dict[str, tuple[float, float]]:
+        """By key, the times that a window keeps when each overlap is cut in its middle."""
+        shares = {}
+        for windows in self.series:
+            earlier = None
+            for window in windows:
+                if earlier and window.end <= earlier.end:
+                    shares[window.key] = window.start, window.start
+                    continue
+                start = window.start
+                if earlier and earlier.end > start:
+                    start = max((start + earlier.end) / 2, shares[earlier.key][0])
+                    shares[earlier.key] = shares[earlier.key][0], start
+                shares[window.key], earlier = (start, window.end), window
+        return shares
+
 
 def _overlapped(windows: list[Window]) -> list[Window]:
     return [one for one, other in pairwise(windows) if one.end - other.start > _ROUNDING]

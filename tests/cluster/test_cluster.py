@@ -33,6 +33,8 @@ COMMANDS = {
     "tune": f"{RESCORE} --data data/dev --tune --min-lmwt 15 --max-lmwt 15",
     "combine": f"{COMBINE} --min-lmwt 13 --max-lmwt 14",
     "transcribe": "transcribe exp/tri1/graph exp/tri1/decode_dev --lmwt 15 --format json",
+    "keywords": "search exp/tri1/decode_dev data/dev/keywords.txt --data data/dev --json",
+    "boost": "boost exp/tri1/decode_dev data/dev/keywords.txt exp/out --data data/dev",
 }
 # A combination's lattices are written once its cell has been chosen.
 LAST_PASS = {"combine": [2]}

@@ -1,0 +1,1 @@
+"""Words and phrases in lattices: finding them, and favouring them."""

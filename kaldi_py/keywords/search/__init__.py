@@ -1,0 +1,1 @@
+"""Finds keywords in the lattices of a decode, and measures how well."""

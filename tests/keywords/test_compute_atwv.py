@@ -1,0 +1,48 @@
+"""`compute-atwv` beside Kaldi's."""
+
+import random
+
+import pytest
+
+
+def write_terms(path, rng, count, keywords):
+    rows = []
+    for _ in range(count):
+        start = rng.randint(0, 400)
+        score = rng.choice([rng.random(), rng.randint(0, 20) / 20])
+        place = f"{rng.randint(1, 40)} {start} {start + rng.randint(1, 90)}"
+        rows.append(f"KW-{rng.choice(keywords):04} {place} {score:.6g}\n")
+    path.write_text("".join(rows))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "",
+        "--max-distance=10 --frames-per-sec=33 --score-threshold=0.25",
+        "--cost-fa=0.3 --value-corr=2 --prior-kw-probability=0.01 --sweep-step=0.013",
+    ],
+)
+@pytest.mark.parametrize("references, hits", [(3, 2), (900, 3000), (40, 0)])
+def test_kaldis_bytes(options, references, hits, same_as_kaldi, tmp_path):
+    rng = random.Random(references)
+    write_terms(tmp_path / "ref", rng, references, range(1, 2 + references // 30))
+    write_terms(tmp_path / "hyp", rng, hits, range(1 + hits // 1000, 2 + hits // 90))
+    same_as_kaldi(f"compute-atwv {options} 360000.5 ark:ref ark:hyp csv; cat csv")
+
+
+@pytest.mark.parametrize(
+    "trials, hit, cause",
+    [
+        ("0", "KW-1 1 0 9 1", "positive number"),
+        ("ten", "KW-1 1 0 9 1", "positive number"),
+        ("1", "KW-1 1 0 9 1", "only 1 trials"),
+        ("99", "KW-1 utt1 0 9 1", "an utterance's number"),
+        ("99", "KW-1 1 0 9", "an utterance's number"),
+        ("99", "KW-1 1 0 9 nan", "KW-1"),
+    ],
+)
+def test_faulty_input(trials, hit, cause, ours, tmp_path):
+    (tmp_path / "ref").write_text("KW-1 1 0 9 1\n")
+    (tmp_path / "hyp").write_text(f"{hit}\n")
+    assert cause in ours.error(f"compute-atwv {trials} ark:ref ark:hyp")
