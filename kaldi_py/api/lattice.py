@@ -377,8 +377,8 @@ class Lattice:
         words: list[Any] = reference.split() if isinstance(reference, str) else list(reference)
         core = self._core.copy()
         if self._symbols and words and isinstance(words[0], str):
-            if aliases := self._symbols.aliases():
-                relabel(core, {word: word for word in self._symbols.numbers()} | aliases)
+            if one_id := _one_id_per_spelling(self._symbols):
+                relabel(core, one_id)
         found = find_oracle(core, [self._word_id(word) for word in words])
         if found is None:
             raise KaldiPyError(_NO_PATH)
@@ -504,6 +504,13 @@ def _frame_arrays(model: TransitionModel, unit: str) -> FrameArrays:
     from kaldi_py.interop.frame_arrays import FrameArrays
 
     return FrameArrays(model, unit)
+
+
+@lru_cache(maxsize=2)
+def _one_id_per_spelling(symbols: SymbolTable) -> dict[int, int]:
+    """Empty if the table has that already."""
+    aliases = symbols.aliases()
+    return aliases and {word: word for word in symbols.numbers()} | aliases
 
 
 @lru_cache(maxsize=2)

@@ -13,9 +13,12 @@ from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.io import codec
 from kaldi_py.lattice.lattice import Lattice as Core
 from kaldi_py.recipe.lattice_files import once_each
+from kaldi_py.recipe.outputs import OutputKind, check_output
 from kaldi_py.table.shared_lookup import SharedLookup
 from kaldi_py.table.specifier import is_specifier
 from kaldi_py.table.writer import TableWriter
+
+_ARCHIVE = OutputKind("an archive of lattices", rb"\S+ (\xd6\xfd\xb2\x7e|\n[\d\n])|\Z", signed=True)
 
 
 def _keyed(source: LatticeSource, unique: bool) -> Iterator[tuple[str, Core]]:
@@ -114,10 +117,11 @@ def write_lattices(
 ) -> int:
     """Write to a Kaldi specifier or a binary archive file, gzipped if `*.gz`, and count them.
 
-    A file is replaced only once all the lattices are written.
+    A file is replaced only once all are written, and outside a specifier only if it holds lattices.
     """
     wspecifier = os.fspath(target)
     if isinstance(target, os.PathLike) or not is_specifier(wspecifier):
+        check_output(os.path.abspath(wspecifier), _ARCHIVE)
         wspecifier = f"ark:{os.path.abspath(wspecifier)}"
     count = 0
     with TableWriter(wspecifier, codec.write_lattice) as writer:

@@ -8,8 +8,13 @@ from kaldi_py.api.files import Path, load
 from kaldi_py.api.source import LatticeSource
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.lattice import Lattice
+from kaldi_py.lattice.linear import linear_parts
 from kaldi_py.lattice.posterior.arcs import arc_posterior_lines
+from kaldi_py.lattice.search.best_path import best_path
 from kaldi_py.recipe.timing import read_aligner
+
+# So many words of a best path do not all lie on their boundaries by chance.
+_TELLING_WORDS = 8
 
 
 class TimedArc(NamedTuple):
@@ -44,10 +49,14 @@ def is_word_aligned(lattice: Lattice, source: LatticeSource) -> bool:
 
     One lattice that is not settles it for its source, which spares the others the trial.
     """
+
+    def stays(trial: Lattice) -> bool:
+        return _word_spans(word_aligned(trial, *source.aligner_files)) == _word_spans(trial)
+
     try:
         if source.may_be_aligned:
-            aligned = word_aligned(lattice, *source.aligner_files)
-            if _word_spans(aligned) == _word_spans(lattice):
+            path = best_path(lattice.copy())
+            if stays(path) and (len(linear_parts(path)[0]) >= _TELLING_WORDS or stays(lattice)):
                 return True
             source.may_be_aligned = False
     except KaldiPyError:

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import os
+from functools import cache
 from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.lattice.weighting import Weighting
+from kaldi_py.metrics.alignment import Alignment
 from kaldi_py.metrics.counts import ErrorCounts
 from kaldi_py.metrics.inputs import Inputs, read_inputs
 from kaldi_py.recipe.cells import Cell
 from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.tuning import chosen_beam
+from kaldi_py.reporting.cell_texts import CellTexts
 from kaldi_py.reporting.diagnosis import Grid, GridCell
 from kaldi_py.scoring.current import current_result
 from kaldi_py.scoring.held_out import tuned_on
@@ -83,6 +86,7 @@ class DecodeTexts:
             grid = dict.fromkeys(self._cells, ErrorCounts(1))
             self._source = ScoredDecode(decode, measure, grid, self.mbr_beam)
         self.reference_path = self._source.reference_path
+        self._texts = cache(lambda *cells: CellTexts(cells, self._source.hypotheses(cells)))
 
     def _fixed_cell(self) -> Cell | None:
         """The one that is given or was chosen on a dev set, and so is not to be tuned here."""
@@ -96,13 +100,15 @@ class DecodeTexts:
             )
         )
 
-    def _transcripts(self, text: bytes, name: str, like: Transcripts | None = None) -> Transcripts:
-        return Transcripts(as_utf8(text, name, self._settings.encoding), name, like)
+    def _inputs(self, reference: bytes, hypotheses: bytes, rules: TextRules) -> Inputs:
+        def parsed(text: bytes, name: str, like: Transcripts | None = None) -> Transcripts:
+            return Transcripts(as_utf8(text, name, self._settings.encoding), name, like)
 
-    def _inputs(self, reference: Transcripts, hypothesis: Transcripts, rules: TextRules) -> Inputs:
+        said = parsed(reference, self.reference_path)
+        heard = parsed(hypotheses, f"the decode in {self.decode.path}", said)
         settings = self._settings._replace(rules=rules, encoding=None)
         settings = settings._replace(mode=settings.mode or "present")
-        return (read_inputs if settings.glm else Inputs)([reference, hypothesis], settings)
+        return (read_inputs if settings.glm else Inputs)([said, heard], settings)
 
     def _counts_as_scored(self, rules: TextRules) -> bool:
         """Whether the stored counts are those of `rules`, which spares aligning every cell."""
@@ -118,21 +124,24 @@ class DecodeTexts:
             fixed = next((cell for cell in cells if cell.weighting == fixed.weighting), fixed)
             cells = list(dict.fromkeys([*cells, fixed]))
         known = source.grid if self._counts_as_scored(rules) else {}
+        unknown = [cell for cell in cells if cell not in known]
+        likeliest = fixed or source.cell
+        texts, reference = self._texts(*dict.fromkeys([likeliest, *unknown])), source.reference()
         counts = {cell: known[cell] for cell in cells if cell in known}
-        wanted = [cell for cell in cells if cell not in known or cell == (fixed or source.cell)]
-        reference = latest = self._transcripts(source.reference(), self.reference_path)
-        kept: dict[Cell, Inputs] = {}
-        for cell, text in zip(wanted, source.hypotheses(wanted), strict=True):
-            latest = self._transcripts(text, f"the decode in {self.decode.path}", latest)
-            kept[cell] = self._inputs(reference, latest, rules)
-            counts[cell] = kept[cell].error_rate().counts
-            chosen = fixed or self._best({each: counts[each] for each in kept})
-            kept = {each: inputs for each, inputs in kept.items() if each == chosen}
+
+        def align(said: bytes, heard: bytes) -> Alignment:
+            if not said:
+                said, heard = reference, texts.text(likeliest)  # So that the error names them.
+            return self._inputs(said, heard, rules).error_rate().alignment
+
+        if unknown:
+            counts |= texts.counts(reference, align, self._settings.mode == "all")
+        chosen = fixed or (source.cell if known else self._best({c: counts[c] for c in cells}))
         rates = {c: GridCell(c.lm_weight, c.penalty, counts[c].percent) for c in cells}
         is_given = self._tuning[:2] != (None, None)
         origin = None if is_given else self._chosen_on
         grid = Grid(list(rates.values()), rates[chosen], origin, is_given, self.mbr_beam)
-        return ChosenCell(kept[chosen], chosen, grid)
+        return ChosenCell(self._inputs(reference, texts.text(chosen), rules), chosen, grid)
 
     def _best(self, counts: dict[Cell, ErrorCounts]) -> Cell:
         best, tuned = best_cell(counts), self.scored.cell if self.scored else None

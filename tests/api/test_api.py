@@ -220,3 +220,14 @@ def test_rescoring_with_a_function(real):
     old = DEMO / "data/lm/bigram.arpa.gz"
     rescorer = kaldi_py.Rescorer(old, lambda words: -1000.0 * (words != wanted), GRAPH)
     assert list(lattice.rescore(rescorer).best_path(acoustic_scale=0.1).words) == wanted
+
+
+def test_a_file_is_replaced_only_if_it_holds_lattices(tmp_path):
+    (tmp_path / "text").write_text("u \nv a b\n")
+    with pytest.raises(KaldiPyError, match="is not an archive of lattices"):
+        kaldi_py.write_lattices(tmp_path / "text", {"u": case("F")})
+    assert (tmp_path / "text").read_text() == "u \nv a b\n"
+    for target in (f"ark,t:{tmp_path}/text", tmp_path / "text", tmp_path / "text"):
+        kaldi_py.write_lattices(target, {"u": case("F")})
+    for count in (0, 1, 1):
+        assert kaldi_py.write_lattices(tmp_path / "a.gz", [("u", case("F"))] * count) == count

@@ -1,4 +1,4 @@
-"""Lattices in the units that the report counts, and their paths' errors."""
+"""Lattices and lexicons in the units that the report counts, and paths' errors."""
 
 from __future__ import annotations
 
@@ -15,16 +15,17 @@ from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterator
 
 # Joining pieces may multiply a lattice's arcs by this much.
 _MOST_GROWTH = 200
+_BUCKET_BITS = cython.declare(cython.int, 20)
 
 
 @cython.final
 @cython.cclass
 class UnitScorer:
-    """Units are numbers from 1. One thread may use it at a time."""
+    """Units are numbers from 1. Its methods hold the GIL, so threads may share it."""
 
     if TYPE_CHECKING:
         place_of_word: IntMap
@@ -137,45 +138,101 @@ def with_pieces_joined(
     return result
 
 
-def numbered_symbols(symbols: SymbolTable) -> bytes:
-    """A line for each word, with its id as the key."""
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _put_symbol(sink: Sink, symbols: SymbolTable, word: cython.int) -> cython.int:
+    sink.put_int(word)
+    sink.put_char(ord(" "))
+    symbols.write_symbol(sink, word)
+    return sink.put_char(ord("\n"))
+
+
+def numbered_symbols(symbols: SymbolTable) -> Iterator[bytes]:
+    """A line for each word, with its id as the key, in chunks."""
     sink: Sink = Sink()
-    numbers = vector[cython.int]()
-    for number in range(1, symbols.dense.size()):
-        if symbols.dense[number].length:
-            numbers.push_back(number)
     for entry in symbols.sparse:
-        numbers.push_back(entry.first)
-    for word in numbers:
-        sink.put_int(word)
-        sink.put_char(ord(" "))
-        symbols.write_symbol(sink, word)
-        sink.put_char(ord("\n"))
-    return sink.take()
+        _put_symbol(sink, symbols, entry.first)
+    word: cython.int
+    for word in range(1, symbols.dense.size()):
+        if symbols.dense[word].length:
+            _put_symbol(sink, symbols, word)
+        if not word & 0x7FFF:
+            yield sink.take()
+    yield sink.take()
 
 
 @cython.cfunc
 @cython.inline
 @cython.exceptval(check=False)
-def _bucket(word: cython.p_const_char, length: cython.Py_ssize_t) -> cython.uint:
+def _bucket(
+    text: cython.p_const_uchar, start: cython.Py_ssize_t, end: cython.Py_ssize_t
+) -> cython.uint:
+    """The same for ASCII letters of either case."""
     code: cython.uint = 0
-    for index in range(length):
-        code = (code + cython.cast(cython.uchar, word[index])) * 1664525
-    return code >> 14
+    for index in range(start, end):
+        code = (code + (text[index] | 32)) * 1664525
+    return code >> (32 - _BUCKET_BITS)
 
 
-def words_among(lines: bytes, wanted: set[bytes]) -> set[bytes]:
-    """The `wanted` words that occur after the keys of these lines, without an object for each."""
-    may_be_wanted = vector[cython.char](1 << 18)
+@cython.cfunc
+@cython.inline
+@cython.exceptval(check=False)
+def _is_letter(byte: cython.uchar) -> cython.bint:
+    return ord("a") <= (byte | 32) <= ord("z") or ord("0") <= byte <= ord("9")
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _may_give(
+    text: cython.p_const_uchar,
+    start: cython.Py_ssize_t,
+    end: cython.Py_ssize_t,
+    unit: cython.char,
+    is_wanted: cython.p_const_char,
+) -> cython.bint:
+    at = start
+    while at < end:
+        first = at
+        if _is_letter(text[at]):
+            at += 1
+            while unit != ord("c") and at < end and _is_letter(text[at]):
+                at += 1
+        elif at + 3 <= end and 0xE4B8 <= text[at] * 256 + text[at + 1] < 0xEA00:
+            at += 3  # A Han character, from U+4E00 to U+9FFF.
+        else:
+            return True
+        if unit != ord("w") and is_wanted[_bucket(text, first, at)]:
+            return True
+    return is_wanted[_bucket(text, start, end)]
+
+
+def lines_that_may_give(lines: bytes, wanted: set[bytes], unit: str | None) -> list[bytes]:
+    """The words of each line, but for most lines that cannot give one of the `wanted` units.
+
+    With no `unit`, words stay as they are. With one, a word of ASCII letters, digits and Han
+    characters is taken only to be split and to change its case, and any other to give anything.
+    """
+    is_wanted = vector[cython.char](1 << _BUCKET_BITS)
     for word in wanted:
-        may_be_wanted[_bucket(word, len(word))] = True
-    text: cython.p_const_char = lines
-    found = set()
+        is_wanted[_bucket(word, 0, len(word))] = True
+    kind: cython.char = ord(unit[0]) if unit else 0
+    text: cython.p_const_uchar = lines
+    found = []
     start: cython.Py_ssize_t = 0
-    is_key: cython.bint = True
+    key_end: cython.Py_ssize_t = -1
+    keep: cython.bint = False
     for end in range(len(lines)):
-        if text[end] in b" \t\r\n":
-            if not is_key and may_be_wanted[_bucket(text + start, end - start)]:
-                found.add(text[start:end])
-            start, is_key = end + 1, text[end] == ord("\n")
-    return found & wanted
+        if text[end] > ord(" ") or text[end] not in b" \t\r\n":
+            continue
+        if key_end < 0:
+            key_end = end
+        elif kind:
+            keep = keep or _may_give(text, start, end, kind, is_wanted.data())
+        else:
+            keep = keep or is_wanted[_bucket(text, start, end)]
+        start = end + 1
+        if text[end] == ord("\n"):
+            if keep:
+                found.append(lines[key_end:end])
+            key_end, keep = -1, False
+    return found

@@ -14,6 +14,7 @@ from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.search.oracle import find_oracle
 from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.metrics.counts import percent
+from kaldi_py.native.parallel import ordered_map
 from kaldi_py.reporting.analysis.lattice_units import UnitScorer, with_pieces_joined
 from kaldi_py.reporting.analysis.lexicon import Lexicon
 from kaldi_py.reporting.analysis.pieces import PieceWords
@@ -23,6 +24,8 @@ from kaldi_py.transcription.quality import Quality, measure_quality
 LIST_SIZES = (1, 2, 5, 10, 20, 50)
 # The new words of so many arcs go through the recipe's filter together.
 _BATCH_ARCS = 200_000
+# A lattice with fewer arcs is not worth handing to another thread.
+_THIN = 100
 
 
 class LatticeFacts(NamedTuple):
@@ -134,13 +137,19 @@ class LatticeExaminer:
         for word, units in zip(new_words, spellings, strict=True):
             self._scorer.spell(word, self._numbers(units))
         self._scorer.expect_units(len(self._number_of))
-        for prepared in batch:
-            try:
-                if facts := self._facts(prepared):
-                    self.facts[prepared.key] = facts
-            except KaldiPyError as error:
-                self.refused[prepared.key] = str(error)
+        found = ordered_map(self._attempt, batch, is_quick=lambda p: p.weighted.num_arcs < _THIN)
+        for prepared, facts in zip(batch, found, strict=True):
+            if isinstance(facts, KaldiPyError):
+                self.refused[prepared.key] = str(facts)
+            elif facts:
+                self.facts[prepared.key] = facts
         return len(batch)
+
+    def _attempt(self, prepared: _Prepared) -> LatticeFacts | KaldiPyError | None:
+        try:
+            return self._facts(prepared)
+        except KaldiPyError as error:
+            return error
 
     def _facts(self, prepared: _Prepared) -> LatticeFacts | None:
         key, lattice, depth, frames = prepared

@@ -7,14 +7,16 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.recipe.filters import Filters
-from kaldi_py.reporting.analysis.lattice_units import numbered_symbols, words_among
+from kaldi_py.reporting.analysis.lattice_units import lines_that_may_give, numbered_symbols
 from kaldi_py.reporting.analysis.utterances import spelled
 from kaldi_py.text.formats.reading import as_utf8
 from kaldi_py.text.normalise.pieces import CONTINUES, OPENS
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.transcripts import Transcripts
 
-_CHUNK_BYTES = 1 << 19
+_CHUNK_BYTES = 1 << 20
+# The steps that make no new unit of ASCII letters and Han characters, but for its case.
+_KEEPING_LETTERS = "ignore ignore_case ignore_marks ignore_punctuation join_pieces nfkc".split()
 # A table in which one symbol in so many has a mark is of word pieces.
 _SYMBOLS_PER_MARK = 20
 
@@ -61,6 +63,17 @@ def _chunks(lines: bytes) -> Iterator[bytes]:
         start = end
 
 
+def _candidates(lines: bytes, units: set[str], rules: TextRules) -> list[bytes]:
+    """The lines' words that are worth normalising, which is slow, to see if they give `units`."""
+    kept = () if rules.language else _KEEPING_LETTERS
+    rewrites = rules.changed(**{name: getattr(TextRules, name) for name in kept})
+    # A byte that is no text is shown as an escape, which no word in the table is.
+    if rewrites.normalisation() or rules.count_spaces or any("\\x" in unit for unit in units):
+        return [b"".join(line.split(None, 1)[1:]) for line in lines.splitlines()]
+    unit = None if _is_as_written(rules) else rules.unit
+    return lines_that_may_give(lines, set(map(str.encode, units)), unit)
+
+
 def _count_marks(text: bytes) -> int:
     return text.count(OPENS.encode()) + text.count(CONTINUES.encode())
 
@@ -100,12 +113,12 @@ class Lexicon:
     def lacking(self, units: Collection[str]) -> set[str]:
         """The `units` that none of its words gives."""
         rules, lacking = self._rules, set(units)
-        lines = self._filtered(numbered_symbols(self.symbols))
-        # A byte that is no text is shown as an escape, which no word in the table is.
-        if _is_as_written(rules) and not any("\\x" in unit for unit in lacking):
-            return lacking - set(map(spelled, words_among(lines, set(map(str.encode, lacking)))))
-        for chunk in _chunks(lines):
+        chunks = numbered_symbols(self.symbols)
+        if self._filters.hypothesis_program or self._encoding:
+            chunks = _chunks(self._filtered(b"".join(chunks)))
+        for chunk in chunks:
             if lacking:
-                rows = _normalised(chunk, self.symbols.name, rules).split(b"\n")
+                words = _numbered(_candidates(chunk, lacking, rules))
+                rows = _normalised(words, self.symbols.name, rules).split(b"\n")
                 lacking -= set(map(spelled, {unit for row in rows for unit in row.split()[1:]}))
         return lacking

@@ -52,6 +52,8 @@ def fill_page(
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        # A template is used once, so optimising it costs more than it saves.
+        optimized=False,
     )
     environment.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": ",:"}
     environment.filters["figure"] = say.format_field
