@@ -41,14 +41,14 @@ class Fst:
     def seek(self, state: cython.int, label: cython.int) -> cython.Py_ssize_t:
         """The state's first arc whose input is not below `label`, or the end of its arcs."""
         low: cython.Py_ssize_t = self.first_arc[state]
-        high: cython.Py_ssize_t = self.first_arc[state + 1] if label else low
-        while low < high:
-            middle = (low + high) >> 1
-            if self.arcs[middle].input < label:
-                low = middle + 1
-            else:
-                high = middle
-        return low
+        count: cython.Py_ssize_t = self.first_arc[state + 1] - low if label else 0
+        arcs = self.arcs.data()
+        # Halving by arithmetic leaves no branch to mispredict.
+        while count > 1:
+            half = count >> 1
+            low += half if arcs[low + half - 1].input < label else 0
+            count -= half
+        return low + (count == 1 and arcs[low].input < label)
 
     @cython.cfunc
     @cython.nogil

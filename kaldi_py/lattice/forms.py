@@ -88,7 +88,7 @@ def merge_frames(
 
 @cython.ccall
 def to_compact(lattice: Lattice) -> Lattice:
-    """The lattice itself if it is compact already."""
+    """Return the compact form, which may be the lattice itself."""
     if lattice.compact:
         return lattice
     merged: Lattice = Lattice()
@@ -101,34 +101,66 @@ def to_compact(lattice: Lattice) -> Lattice:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _add_chain(frames: Lattice, state: cython.int, arc: Arc) -> cython.int:
-    """Spread an arc, or a final weight, over its frames. Returns the state where they end."""
-    last: cython.int = max(arc.ids_count, 1) - 1
-    for frame in range(last + 1):
-        target = arc.target if frame == last and arc.target >= 0 else frames.add_state()
-        step: Arc = arc if frame == 0 else make_arc(0, target, 0, 0)
-        step.target, step.ids_start = target, arc.ids_start + frame
-        step.ids_count = arc.ids_count > 0 and frames.ids[step.ids_start] != 0
-        frames.add_arc(state, step)
-        state = target
-    return state
+def _add_chain(frames: Lattice, slot: cython.int, arc: Arc) -> cython.int:
+    """Spread an arc or a final weight over its frames, the first of which goes in `slot`.
+
+    Each later frame leaves a new state, so its arc is the next at the end of the list.
+    """
+    ids = frames.ids.data() + arc.ids_start
+    step: Arc = arc
+    for frame in range(max(arc.ids_count, 1)):
+        step.ids_start, step.ids_count = (
+            arc.ids_start + frame,
+            arc.ids_count > 0 and ids[frame] != 0,
+        )
+        step.target = arc.target
+        if frame + 1 < arc.ids_count or arc.target < 0:
+            step.target = frames.num_states
+            frames.num_states += 1
+        if frame == 0:
+            frames.arcs[slot] = step
+            step.word, step.graph, step.acoustic = 0, 0, 0
+        else:
+            frames.arcs.push_back(step)
+            frames.first_arc.push_back(frames.arcs.size())
+    if arc.target < 0:
+        frames.first_arc.push_back(frames.arcs.size())
+        frames.finals[frames.num_states - 1] = make_arc(0, -1, 0, 0)
+    return 0
 
 
 @cython.ccall
 def to_frames(lattice: Lattice) -> Lattice:
-    """The lattice itself if it has that form already."""
+    """Return the form with an arc per frame, which may be the lattice itself."""
     if not lattice.compact:
         return lattice
     frames: Lattice = Lattice()
     with cython.nogil:
-        frames.compact = False
+        frames.compact, frames.ids = False, lattice.ids
         frames.start, frames.num_states = lattice.start, lattice.num_states
-        frames.finals, frames.ids = lattice.finals, lattice.ids
+        new_states: cython.size_t = 0
+        for arc in lattice.arcs:
+            new_states += max(arc.ids_count, 1) - 1
+        for arc in lattice.finals:
+            new_states += arc.ids_count
+        frames.finals.reserve(lattice.num_states + new_states + 1)  # Reversing adds a state.
+        frames.finals.assign(lattice.num_states + new_states, not_final())
+        frames.first_arc.reserve(frames.finals.size() + 1)
+        timed_finals: cython.int = 0
+        for state in range(lattice.num_states):
+            timed_finals += lattice.finals[state].ids_count > 0
+            frames.first_arc.push_back(lattice.first_arc[state + 1] + timed_finals)
+        frames.arcs.reserve(lattice.arcs.size() + new_states)
+        frames.arcs.resize(frames.first_arc.back())
+        slot: cython.int = 0
         for state in range(lattice.num_states):
             if lattice.finals[state].ids_count:
-                end = _add_chain(frames, state, lattice.finals[state])
-                frames.finals[state], frames.finals[end] = not_final(), make_arc(0, -1, 0, 0)
+                _add_chain(frames, slot, lattice.finals[state])
+                slot += 1
+            else:
+                frames.finals[state] = lattice.finals[state]
             for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
-                _add_chain(frames, state, lattice.arcs[index])
-        frames.finish()
+                _add_chain(frames, slot, lattice.arcs[index])
+                slot += 1
+        frames.marked_sorted = frames.is_sorted()
     return frames

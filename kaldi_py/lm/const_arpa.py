@@ -153,18 +153,14 @@ class ConstArpaModel(NgramModel):
     @cython.exceptval(check=False)
     def find_link(self, node: cython.longlong, word: cython.int) -> cython.longlong:
         """The cell of the word's link, or -1."""
-        low: cython.longlong = 0
-        high: cython.longlong = _at(self.cells, node + 2, 4)
-        while low < high:
-            middle: cython.longlong = (low + high) >> 1
-            found = _at(self.cells, node + 3 + 2 * middle, 4)
-            if found == word:
-                return node + 4 + 2 * middle
-            if found < word:
-                low = middle + 1
-            else:
-                high = middle
-        return -1
+        cell: cython.longlong = node + 3
+        count: cython.longlong = _at(self.cells, node + 2, 4)
+        # Halving by arithmetic leaves no branch to mispredict.
+        while count > 1:
+            half: cython.longlong = count >> 1
+            cell += 2 * half if _at(self.cells, cell + 2 * half, 4) <= word else 0
+            count -= half
+        return cell + 1 if count == 1 and _at(self.cells, cell, 4) == word else -1
 
     @cython.cfunc
     @cython.nogil

@@ -125,7 +125,6 @@ class TableLookup(Generic[Value]):
         self._release = release or self._specifier.once
         self.held: dict[str, Value] = {}
         self._seen: set[str] = set()
-        self._released: set[str] = set()
         self._last_read = self._last_asked = b""
         self._places: dict[str, str] | None = None
         # Whether every entry is indexed or has been read, so that no stream is in use.
@@ -159,9 +158,20 @@ class TableLookup(Generic[Value]):
         if self._places is not None:
             place = self._places.get(key)
             return _load(key, place, self._read_value, specifier.permissive) if place else None
-        wanted = key_bytes(key)
-        if key in self._released:
+        held = self.held
+        asked_before = self._release and key in self._seen and key not in held
+        if specifier.sorted or specifier.called_sorted:
+            self._seek_in_order(key)
+        else:
+            while not asked_before and key not in held and self._read_next():
+                pass
+        if asked_before:
             raise KaldiPyError("it is asked for twice").within(self.name, key)
+        return held.pop(key, None) if self._release else held.get(key)
+
+    def _seek_in_order(self, key: str) -> None:
+        """Read as far as the key, making use of the `s` and `cs` promises."""
+        specifier, wanted = self._specifier, key_bytes(key)
         if specifier.called_sorted:
             if wanted < self._last_asked:
                 cause = "asked for out of order, despite the cs option"
@@ -171,14 +181,8 @@ class TableLookup(Generic[Value]):
             if specifier.sorted and specifier.called_sorted:
                 while self.held and key_bytes(oldest := next(iter(self.held))) < wanted:
                     del self.held[oldest]
-            if key in self.held:
-                break
-            if self._last_read > wanted or not self._read_next():
-                return None
-        if self._release:
-            self._released.add(key)
-            return self.held.pop(key)
-        return self.held[key]
+            if key in self.held or self._last_read > wanted or not self._read_next():
+                return
 
     def __enter__(self) -> TableLookup[Value]:
         return self

@@ -17,12 +17,12 @@ from kaldi_py.cli.tool_support.mbr_log import RiskLog
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.weights import scale
-from kaldi_py.native.numbers import to_float32
-from kaldi_py.table.ctm import check_frame_shift
+from kaldi_py.table.ctm import check_frame_shift, write_confidence_lines
 from kaldi_py.table.driver import Skip
 from kaldi_py.table.floats import read_float_pairs
 from kaldi_py.table.int_vector import read_int_vector
 from kaldi_py.table.outputs import Output
+from kaldi_py.table.reader import key_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -59,13 +59,12 @@ def run(
     if not 0 <= confidence_digits <= 100:
         raise KaldiPyError("--confidence-digits must be from 0 to 100")
     check_frame_shift(frame_shift)
-    shift, number = to_float32(frame_shift), f"%.{confidence_digits}f"
-    line, spell = f"%s 1 {number} {number} %s {number}\n", word_speller()
+    spell = word_speller()
 
     def decode(lattice: Lattice, *given: IntVector | None) -> ConfusionNetwork:
-        for value, kind in zip(given, ("1-best", "'times'"), strict=False):
-            if value is None:
-                raise Skip(f"No {kind} present for utterance {{key}}")
+        if None in given:
+            kind = "1-best" if given[0] is None else "'times'"
+            raise Skip(f"No {kind} present for utterance {{key}}")
         scale(lattice, lm_scale, acoustic)
         network = confusion_network(lattice, given[0] if given else None, decode_mbr)
         network.check_times()
@@ -78,16 +77,14 @@ def run(
     totals = RiskLog()
     with Output(ctm_wxfilename) as ctm:
         for key, network in driver.map(decode, threaded=True):
-            lines, confidences = [], 0.0
-            for word, begin, end, confidence, _ in network.timed_words(print_silence):
-                start = to_float32(shift * begin)
-                duration = to_float32(shift * to_float32(end - begin))
-                lines.append(line % (key, start, duration, spell(word), confidence))
-                confidences += confidence
-            ctm.write("".join(lines))
-            totals.add(key, network, len(lines))
+            words = network.timed_words(print_silence)
+            confidences = write_confidence_lines(
+                ctm.sink, key_bytes(key), words, frame_shift, confidence_digits, spell
+            )
+            ctm.end_entry()
+            totals.add(key, network, len(words))
             log.info(
                 f"For utterance {key}, Bayes Risk {network.risk:g}, "
-                f"avg. confidence per-word {ratio(confidences, len(lines)):g}"
+                f"avg. confidence per-word {ratio(confidences, len(words)):g}"
             )
     return totals.finish("Overall average")

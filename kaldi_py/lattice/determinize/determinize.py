@@ -298,6 +298,12 @@ class Determinizer:
                 for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
                     arc = lattice.arcs.data() + index
                     if arc.word == 0 and _cost_to_end(arc, self.backward.data()) < INFINITY:
+                        held = self.best.data() + arc.target
+                        total: cython.float = (member.graph + arc.graph) + (
+                            member.acoustic + arc.acoustic
+                        )
+                        if held.state >= 0 and held.graph + held.acoustic < total:
+                            continue  # Most ways lose, and then need no link.
                         moved: Member = member
                         self.subsets.advance(cython.address(moved), arc)
                         self._offer(moved)

@@ -2,6 +2,7 @@ cimport cython
 from libcpp.vector cimport vector
 
 from kaldi_py.lattice.lattice cimport Arc, Lattice
+from kaldi_py.native.hash_tables cimport HashIndex
 
 cdef struct IdLink:
     int previous
@@ -23,8 +24,7 @@ cdef class Subsets:
     cdef vector[int] first_member
     cdef vector[IdLink] links
     cdef int kept_links
-    cdef vector[unsigned int] hashes
-    cdef vector[int] slots
+    cdef HashIndex index
     cdef vector[int] spelled
     cdef int shared
     cdef vector[int] scratch
@@ -36,7 +36,6 @@ cdef class Subsets:
     cdef bint beats(self, Member* one, Member* other) except -1 nogil
     cdef int factor_draft(self, Lattice lattice, Arc* arc) except -1 nogil
     cdef int add_draft(self) except -1 nogil
-    cdef unsigned int _hash_draft(self) noexcept nogil
+    cdef unsigned long long _hash_draft(self) noexcept nogil
     cdef bint _draft_equals(self, int subset) except -1 nogil
     cdef int _keep_draft_links(self) except -1 nogil
-    cdef int _index(self, int subset) noexcept nogil

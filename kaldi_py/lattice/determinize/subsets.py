@@ -11,6 +11,7 @@ import cython
 from cython.cimports.kaldi_py.lattice.determinize.subsets import IdLink, Member
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.weights import is_cheaper
+from cython.cimports.kaldi_py.native.hash_tables import HashIndex
 from cython.cimports.kaldi_py.native.matching import (
     common_length,
     cost_cell,
@@ -38,10 +39,11 @@ class Subsets:
         members: Any
         first_member: Any
         links: Any
-        hashes: Any
-        slots: Any
         spelled: Any
         scratch: Any
+
+    def __cinit__(self) -> None:
+        self.index = HashIndex()
 
     @cython.cfunc
     @cython.nogil
@@ -53,8 +55,7 @@ class Subsets:
         self.first_member.assign(1, 0)
         self.links.clear()
         self.kept_links = self.shared = 0
-        self.hashes.clear()
-        self.slots.assign(256, -1)
+        self.index.clear()
         self.spelled.clear()
         return 0
 
@@ -65,7 +66,8 @@ class Subsets:
         return (
             self.members.size() * cython.sizeof(Member)
             + self.links.size() * cython.sizeof(IdLink)
-            + (2 * self.hashes.size() + self.slots.size()) * cython.sizeof(cython.int)
+            + (3 * self.index.entries.size() + self.index.buckets.size())
+            * cython.sizeof(cython.int)
         )
 
     @cython.cfunc
@@ -152,45 +154,22 @@ class Subsets:
 
         The first draft need not be factored, and no later one is matched with it.
         """
-        subset: cython.int = self.hashes.size()
-        code: cython.uint = 0
-        if subset > 0:
-            code = self._hash_draft()
-        mask: cython.uint = self.slots.size() - 1
-        slot: cython.uint = code & mask
-        while self.slots[slot] >= 0:
-            known: cython.int = self.slots[slot]
-            if self.hashes[known] == code and self._draft_equals(known):
+        code: cython.ulonglong = self._hash_draft() if self.first_member.size() > 1 else 0
+        known = self.index.first(code)
+        while known > 0:
+            if self._draft_equals(known):
                 self.members.resize(self.first_member.back())
                 self.links.resize(self.kept_links)
                 return known
-            slot = (slot + 1) & mask
+            known = self.index.following(known)
         self._keep_draft_links()
         self.first_member.push_back(self.members.size())
-        self.hashes.push_back(code)
-        if 2 * self.hashes.size() > self.slots.size():
-            self.slots.assign(2 * self.slots.size(), -1)
-            for known in range(1, subset):
-                self._index(known)
-        if subset > 0:
-            self._index(subset)
-        return subset
+        return self.index.add(code)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
-    def _index(self, subset: cython.int) -> cython.int:
-        mask: cython.uint = self.slots.size() - 1
-        slot: cython.uint = self.hashes[subset] & mask
-        while self.slots[slot] >= 0:
-            slot = (slot + 1) & mask
-        self.slots[slot] = subset
-        return 0
-
-    @cython.cfunc
-    @cython.nogil
-    @cython.exceptval(check=False)
-    def _hash_draft(self) -> cython.uint:
+    def _hash_draft(self) -> cython.ulonglong:
         code: cython.ulonglong = 0
         ids = self.spelled.data()
         for index in range(self.first_member.back(), cython.cast(cython.int, self.members.size())):
@@ -200,7 +179,7 @@ class Subsets:
             )
             code = mix(code, hash_ids(ids + self.shared, member.length))
             ids += self.shared + member.length
-        return code >> 32
+        return code
 
     @cython.cfunc
     @cython.nogil

@@ -31,7 +31,10 @@ def _cost(arc: Arc, scale: cython.float, penalty: cython.float) -> cython.double
 @cython.nogil
 @cython.exceptval(check=False)
 def _relax_arcs(search: PathSearch, lattice: Lattice) -> wide_loop:
-    """Lower the costs along every arc in topological order, and list each state's arcs in."""
+    """Lower the costs along every arc in topological order, and list each state's arcs in.
+
+    Linking them on the way spares the scoring grid the two passes of `list_incoming`.
+    """
     cells: cython.Py_ssize_t = search.num_cells
     scales = search.scales.data()
     for state in range(lattice.start, lattice.num_states):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.costs import add_costs
+from cython.cimports.kaldi_py.lattice.costs import add_costs, arc_cost
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.search.paths import Paths
@@ -30,7 +30,7 @@ def _relax(
     arc: Arc,
     index: cython.int,
 ) -> cython.int:
-    cost = cython.cast(cython.double, arc.graph) + arc.acoustic
+    cost = arc_cost(arc)
     if cost == INFINITY:
         return 0
     step: Reached = places[0][source]

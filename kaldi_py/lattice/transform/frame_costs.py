@@ -7,8 +7,9 @@ from cython.cimports.kaldi_py.lattice.forms import to_frames
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.times import state_times
+from cython.cimports.kaldi_py.native.hash_tables import IntMap
+from cython.cimports.kaldi_py.native.interner import pack
 from cython.cimports.libc.math import fabs
-from cython.cimports.libcpp.unordered_map import unordered_map
 from cython.cimports.libcpp.vector import vector
 
 
@@ -21,11 +22,14 @@ class FrameCosts:
     of its frames, and `spread` leaves them so.
     """
 
-    sums: unordered_map[cython.longlong, cython.float]
-    counts: unordered_map[cython.longlong, cython.int]
+    # The sum and the count for a frame and a transition-id lie at the number that `places` gives.
+    places: IntMap
+    sums: vector[cython.float]
+    counts: vector[cython.int]
     known: cython.bint
 
     def __init__(self, lattice: Lattice) -> None:
+        self.places = IntMap()
         if not lattice.compact:
             with cython.nogil:
                 self.known = self._collect(lattice)
@@ -46,17 +50,21 @@ class FrameCosts:
                 arc: Arc = frames.arcs[index]
                 expected: cython.float = 0
                 if arc.ids_count:
-                    key = _key(times[state], frames.ids[arc.ids_start])
-                    self.sums[key] += arc.acoustic
-                    self.counts[key] += 1
-                    expected = self.sums[key] / self.counts[key]
+                    key = pack(times[state], frames.ids[arc.ids_start])
+                    place: cython.size_t = self.places.at(key, self.sums.size())[0]
+                    if place == self.sums.size():
+                        self.sums.push_back(0)
+                        self.counts.push_back(0)
+                    self.sums[place] += arc.acoustic
+                    self.counts[place] += 1
+                    expected = self.sums[place] / self.counts[place]
                 on_time: cython.bint = times[arc.target] == times[state] + arc.ids_count
                 if not (on_time and fabs(arc.acoustic - expected) <= 0.01):
                     return False
         return True
 
     def spread(self, lattice: Lattice) -> Lattice:
-        """The sorted frame form of a lattice whose paths are among those of the original."""
+        """Return the sorted frame form of a lattice whose paths are among those of the original."""
         frames: Lattice = to_frames(lattice)
         times = vector[cython.int]()
         with cython.nogil:
@@ -67,17 +75,9 @@ class FrameCosts:
                     arc = frames.arcs.data() + index
                     arc.acoustic = 0
                     if arc.ids_count:
-                        key = _key(times[state], frames.ids[arc.ids_start])
-                        arc.acoustic = self.sums[key] / self.counts[key]
+                        place = self.places.get(pack(times[state], frames.ids[arc.ids_start]), 0)
+                        arc.acoustic = self.sums[place] / self.counts[place]
                 if frames.is_final(state):
                     frames.finals[state].acoustic = 0
             frames.marked_sorted = not self.known
         return frames
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _key(frame: cython.longlong, transition_id: cython.uint) -> cython.longlong:
-    return frame << 32 | transition_id
