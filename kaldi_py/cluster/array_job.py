@@ -35,7 +35,7 @@ class ArrayJob:
         self._launcher_log = self._folder / "launcher.log"
 
     def submit(self, launcher: list[str]) -> None:
-        """Returns once the launcher does. Only the parts can tell which jobs finished."""
+        """Run the launcher and wait for it. Only the parts can tell which jobs finished."""
         self._folder.mkdir()
         for number, (part, job) in enumerate(self._jobs.items(), 1):
             write_file(f"{self._folder}/{number}.job", pickle.dumps((job, part)))
@@ -62,7 +62,7 @@ class ArrayJob:
         return f'cd {shlex.quote(os.getcwd())} && exec {command} "$1"\n'
 
     def fate(self, part: Path) -> str:
-        """What is known of a job that left no part."""
+        """Say what is known of a job that left no part."""
         number = list(self._jobs).index(part) + 1
         job = f"The job for {self._jobs[part].inputs[0]}"
         log, error = self._folder / f"job.{number}.log", self._folder / f"{number}.error"
@@ -87,7 +87,7 @@ def _threads_asked(launcher: list[str]) -> int:
 
 @contextmanager
 def _plain_path(folder: Path) -> Iterator[Path]:
-    """The folder, or else a link to it in the working directory, which jobs always share."""
+    """Return the folder, or else a link to it in the working directory, which jobs share."""
     if not _NOT_PLAIN.search(str(folder)):
         yield folder
         return

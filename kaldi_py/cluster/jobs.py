@@ -32,7 +32,7 @@ class Cluster:
         return self
 
     def run(self, jobs: Sequence[Job]) -> list[Any]:
-        """Each job's value."""
+        """Run the jobs, and return each one's value."""
         self._claim_folder()
         parts = [self._part_of(job) for job in jobs]
         missing = {part: job for part, job in zip(parts, jobs, strict=True) if not is_whole(part)}

@@ -30,7 +30,7 @@ def launcher_words(cmd: str) -> list[str]:
 
 
 def cluster_for(cmd: str, directory: str, command: str) -> Cluster | _NoCluster:
-    """For a `with` block around all of a command's work. It gives None for work in process."""
+    """Return a context for all of a command's work. It gives None for work in process."""
     launcher = launcher_words(cmd)
     if not launcher or os.path.basename(launcher[0]) == IN_PROCESS:
         return _NoCluster()

@@ -31,7 +31,7 @@ class Job(NamedTuple):
 
 
 def _stamp(path: str) -> object:
-    """Changes whenever the content may have. No program can set the change time back."""
+    """Return a value that changes whenever the content may have, as the change time does."""
     if os.path.isdir(path):
         return [_stamp(str(file)) for file in sorted(Path(path).iterdir()) if file.is_file()]
     if not os.path.isfile(path):
@@ -41,7 +41,7 @@ def _stamp(path: str) -> object:
 
 
 def part_folder(job: Job, parent: Path, run: str) -> Path:
-    """An input that is no file, such as a pipe, may differ next time, so its part is `run`'s."""
+    """Name a part's folder. With an input that is no file, such as a pipe, it is `run`'s."""
     stamps = [_stamp(path) or run for path in job.inputs]
     program = (__version__, sys.executable, job.work.__module__, job.work.__qualname__)
     parent = parent.resolve()  # A value may hold the paths of the part's files.
@@ -55,7 +55,7 @@ def _checksum(folder: Path) -> bytes:
 
 
 def make_part(job: Job, folder: Path) -> None:
-    """The checksum comes last, and the part does not count until then."""
+    """Write a part. Its checksum comes last, and it does not count until then."""
     folder.mkdir(exist_ok=True)
     value = job.work(*job.arguments, *([str(folder)] if job.writes_files else []))
     write_file(str(folder / _VALUE), pickle.dumps(value))

@@ -17,7 +17,7 @@ _GRANTED_CORES = ("SLURM_CPUS_ON_NODE", "NSLOTS", "NCPUS", "PBS_NUM_PPN")
 
 
 def _keep_to_cores(asked: int) -> int:
-    """Many schedulers grant cores without binding the job to them."""
+    """Use only the cores granted, since many schedulers do not bind the job to them."""
     told = (os.environ.get(name, "") for name in _GRANTED_CORES)
     granted = next((int(count) for count in told if count.isdecimal()), asked)
     cores = max(1, min(granted, usable_cores()))

@@ -16,7 +16,7 @@ from kaldi_py.table.inputs import open_input
 
 @cython.cfunc
 def _read_states(source: Source, fst: Fst, num_states: cython.longlong) -> None:
-    """A count of -1, which OpenFst writes to pipes, means all that follow."""
+    """Read the states. A count of -1, which OpenFst writes to pipes, means all that follow."""
     final: cython.float = 0
     num_arcs: cython.longlong = 0
     while cython.cast(cython.longlong, fst.finals.size()) != num_states:
@@ -57,7 +57,7 @@ def _read_binary(source: Source, fst: Fst) -> None:
 
 @cython.cfunc
 def _read_text(source: Source, fst: Fst) -> None:
-    """Up to a blank line. States are numbered as they come, so the first is the start."""
+    """Read up to a blank line, numbering states as they come, so that the start is 0."""
     numbers: dict[int, int] = {}
     arcs: dict[int, list[FstArc]] = {}
     finals: dict[int, float] = {}
@@ -97,7 +97,7 @@ def _check(fst: Fst) -> None:
 
 
 def read_fst(source: Source, in_table: bool = True) -> Fst:
-    """With its arcs in stored order. Only a table can hold the text form."""
+    """Read an FST with its arcs in stored order. Only a table can hold the text form."""
     fst: Fst = Fst()
     if in_table and source.peek() in (9, 10, 13, 32):
         _read_text(source, fst)
@@ -108,7 +108,7 @@ def read_fst(source: Source, in_table: bool = True) -> Fst:
 
 
 def read_whole_fst(source: Source) -> Fst:
-    """The one FST of a file or a command's output. Closes the source."""
+    """Read the one FST of a file or a command's output, and close the source."""
     with source:
         try:
             fst = read_fst(source, in_table=False)

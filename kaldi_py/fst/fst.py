@@ -5,10 +5,9 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.fst.fst import FstArc
 from cython.cimports.libcpp.algorithm import stable_sort
+from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cfunc
@@ -27,9 +26,9 @@ class Fst:
     """
 
     if TYPE_CHECKING:
-        first_arc: Any
-        arcs: Any
-        finals: Any
+        first_arc: vector[int]
+        arcs: vector[FstArc]
+        finals: vector[float]
 
     def __cinit__(self) -> None:
         self.start = -1
@@ -39,7 +38,7 @@ class Fst:
     @cython.nogil
     @cython.exceptval(check=False)
     def seek(self, state: cython.int, label: cython.int) -> cython.Py_ssize_t:
-        """The state's first arc whose input is not below `label`, or the end of its arcs."""
+        """Return the state's first arc whose input is not below `label`, or its arcs' end."""
         low: cython.Py_ssize_t = self.first_arc[state]
         count: cython.Py_ssize_t = self.first_arc[state + 1] - low if label else 0
         arcs = self.arcs.data()
@@ -54,7 +53,7 @@ class Fst:
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, state: cython.int, label: cython.int) -> cython.Py_ssize_t:
-        """The state's first arc that reads `label`, or -1."""
+        """Return the state's first arc that reads `label`, or -1."""
         index = self.seek(state, label)
         if index < self.first_arc[state + 1] and self.arcs[index].input == label:
             return index
@@ -86,7 +85,7 @@ class Fst:
                 arc.output = arc.input
 
     def silent_inputs(self) -> set[int]:
-        """The labels that are read while nothing is written. In G.fst that is `#0`."""
+        """Return the labels that are read while nothing is written. In G.fst that is `#0`."""
         labels = set()
         for arc in self.arcs:
             if arc.input and not arc.output:
@@ -94,7 +93,7 @@ class Fst:
         return labels
 
     def is_grammar(self) -> bool:
-        """Whether it writes the words that it reads, apart from one back-off label."""
+        """Say whether it writes the words that it reads, apart from one back-off label."""
         for state in range(self.finals.size()):
             for index in range(self.first_arc[state], self.first_arc[state + 1]):
                 arc: FstArc = self.arcs[index]

@@ -33,7 +33,7 @@ def _take(source: Source, field: cython.p_void, size: cython.Py_ssize_t) -> cyth
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _take_name(source: Source, name: cython.p_char) -> cython.int:
-    """`name` is NULL or has room for 32 bytes."""
+    """Read a name into `name`, which has room for 32 bytes, or skip it if that is NULL."""
     length: cython.int = 0
     _take(source, cython.address(length), 4)
     if not 0 <= length < (32 if name else MAX_NAME_BYTES):
@@ -67,7 +67,7 @@ def _skip_symbols(source: Source) -> cython.int:
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def read_fst_header(source: Source, header: cython.pointer[FstHeader]) -> cython.int:
-    """Embedded symbol tables are skipped. The counts are as found: the caller checks them."""
+    """Read a header and skip its symbol tables. The caller must check the counts."""
     magic: cython.int = 0
     _take(source, cython.address(magic), 4)
     if magic != FST_MAGIC:
@@ -97,7 +97,7 @@ def write_fst_header(
     start: cython.longlong,
     num_states: cython.longlong,
 ) -> cython.int:
-    """The header of a `vector` FST with no symbol tables."""
+    """Write the header of a `vector` FST with no symbol tables."""
     length: cython.int = strlen(arc_type)
     sink.append(b"\xd6\xfd\xb2\x7e\6\0\0\0vector", 14)
     sink.append(cython.cast(cython.p_char, cython.address(length)), 4)

@@ -15,7 +15,7 @@ from cython.cimports.libcpp.vector import vector
 def _is_reordered(
     model: TransitionModel, ids: cython.p_const_int, count: cython.int
 ) -> cython.bint:
-    """Whether self-loops come last in their state, judged by the first that shows it."""
+    """Say whether self-loops come last in their state, judged by the first that shows it."""
     transitions = model.transitions.data()
     for frame in range(1, count):
         before, after = transitions + ids[frame - 1], transitions + ids[frame]
@@ -54,7 +54,7 @@ def phone_lengths(model: TransitionModel, alignment: IntVector) -> IntVector:
 
 
 def phone_sequence(pairs: IntVector, per_frame: cython.bint) -> IntVector:
-    """From the result of `phone_lengths`."""
+    """Return the phones of a result of `phone_lengths`, once each or once a frame."""
     phones: IntVector = IntVector.__new__(IntVector)
     for index in range(0, pairs.values.size(), 2):
         repeats: cython.int = pairs.values[index + 1]
@@ -65,7 +65,7 @@ def phone_sequence(pairs: IntVector, per_frame: cython.bint) -> IntVector:
 
 
 def write_phone_ctm(sink: Sink, key: bytes, pairs: IntVector, frame_shift: cython.float) -> None:
-    """From the result of `phone_lengths`. Start times add up in float32, as Kaldi's do."""
+    """Write a result of `phone_lengths`. Start times add up in float32, as Kaldi's do."""
     decimals: cython.int = 2 if cython.cast(cython.double, frame_shift) >= 0.01 else 3
     start: cython.float = 0
     for index in range(0, pairs.values.size(), 2):

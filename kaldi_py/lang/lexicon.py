@@ -7,14 +7,13 @@ from cython.cimports.kaldi_py.lang.lexicon import Pronunciation
 from cython.cimports.kaldi_py.native.numbers import is_space, parse_int
 from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.algorithm import lower_bound, sort
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.table.inputs import open_file, open_input
 from kaldi_py.table.text import clean_spaces, read_text
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cfunc
@@ -35,14 +34,14 @@ class AlignLexicon:
 
     if TYPE_CHECKING:
         name: str
-        numbers: Any
-        entries: Any
+        numbers: vector[int]
+        entries: vector[Pronunciation]
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, word: cython.int) -> cython.pointer[cython.const[Pronunciation]]:
-        """The word's first entry, or another word's if it has none."""
+        """Return the word's first entry, or another word's if it has none."""
         first = self.entries.data()
         shortest = Pronunciation(word, 0, 0, cython.NULL)
         return lower_bound(first, first + self.entries.size() - 1, shortest, _precedes)
@@ -90,7 +89,7 @@ def _index(lexicon: AlignLexicon) -> None:
 
 
 def read_align_lexicon(name: str, literal: bool = True) -> AlignLexicon:
-    """From a path, or from an rxfilename."""
+    """Read `align_lexicon.int` from a path, or from an rxfilename."""
     source = open_file(name) if literal else open_input(name)
     text = clean_spaces(read_text(source))
     lexicon: AlignLexicon = AlignLexicon()

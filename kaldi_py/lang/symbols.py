@@ -7,12 +7,12 @@ from cython.cimports.kaldi_py.lang.symbols import Spelling
 from cython.cimports.kaldi_py.native.numbers import parse_int, skip_blanks
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.libcpp.unordered_map import unordered_map
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, printable
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cclass
@@ -20,13 +20,13 @@ class SymbolTable:
     """Symbols stay in the file's own bytes, so that a large table loads in milliseconds."""
 
     if TYPE_CHECKING:
-        dense: Any
-        sparse: Any
-        characters: Any
-        ids_by_symbol: Any
+        dense: vector[Spelling]
+        sparse: unordered_map[int, Spelling]
+        characters: cython.p_const_char
+        ids_by_symbol: dict[str, int] | None
 
     def __init__(self, text: bytes, name: str) -> None:
-        """Every line of `text` ends in a newline."""
+        """Parse a table's `text`, every line of which ends in a newline."""
         self.name, self.text, self.largest_id = name, text, -1
         self.characters = self.text
         cursor: cython.p_const_char = self.characters
@@ -51,7 +51,7 @@ class SymbolTable:
     @cython.cfunc
     @cython.exceptval(-1, check=False)
     def add(self, number: cython.int, place: Spelling) -> cython.int:
-        """False if the id is another symbol's."""
+        """Add a symbol, and return False if its id is another symbol's."""
         if self.find(number).length:
             return self.symbol_bytes(number) == self.text[place.start : place.start + place.length]
         self.largest_id = max(self.largest_id, number)
@@ -67,7 +67,7 @@ class SymbolTable:
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, number: cython.int) -> Spelling:
-        """The length is 0 for an id that the table lacks."""
+        """Return an id's spelling, whose length is 0 if the table lacks it."""
         if 0 <= number < cython.cast(cython.int, self.dense.size()) and self.dense[number].length:
             return self.dense[number]
         if not self.sparse.empty() and self.sparse.count(number):
@@ -90,14 +90,14 @@ class SymbolTable:
     def write_line(
         self, sink: Sink, numbers: cython.p_const_int, count: cython.Py_ssize_t
     ) -> cython.int:
-        """Each symbol and a space, then a newline."""
+        """Write each symbol and a space, then a newline."""
         for index in range(count):
             self.write_symbol(sink, numbers[index])
             sink.append(b" ", 1)
         return sink.append(b"\n", 1)
 
     def write_words(self, sink: Sink, numbers: IntVector, binary: bool = False) -> None:
-        """A table value writer that shows ids as their symbols."""
+        """Write a table's value with its ids shown as their symbols."""
         self.write_line(sink, numbers.values.data(), numbers.values.size())
 
     def _unknown(self, number: int) -> KaldiPyError:
@@ -116,7 +116,7 @@ class SymbolTable:
         return self.symbol_bytes(number).decode("utf-8", "surrogateescape")
 
     def decoded(self, number: int, encoding: str) -> str:
-        """For output that has to be real text."""
+        """Decode a symbol, for output that has to be real text."""
         spelling = self.symbol_bytes(number)
         try:
             return spelling.decode(encoding)

@@ -15,8 +15,6 @@ from kaldi_py.table.inputs import open_file, open_input
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
     # For each state of a phone's HMM, the states that its transitions lead to.
     Hmm = list[list[int]]
 
@@ -30,7 +28,7 @@ class TransitionModel:
         name: str
         num_ids: int
         is_chain: bool
-        transitions: Any
+        transitions: vector[Transition]
 
     def mismatch(self, cause: str) -> KaldiPyError:
         return KaldiPyError(f"the model {self.name} does not match: {cause}")
@@ -61,7 +59,7 @@ class TransitionModel:
     def phone_length(
         self, ids: cython.p_const_int, count: cython.int, reorder: cython.bint
     ) -> cython.int:
-        """The frames of the first phone in `ids`, or `count + 1` if it is unfinished.
+        """Count the frames of the first phone in `ids`; an unfinished one has `count + 1`.
 
         With `reorder` a state's self-loops come after the transition that leaves it.
         """
@@ -139,7 +137,7 @@ def _read_text_topology(fields: FieldReader) -> dict[int, Hmm]:
 def _read_states(
     fields: FieldReader, topology: dict[int, Hmm], tag: str, pdfs: list[int]
 ) -> list[tuple[int, int, int]]:
-    """Kaldi's transition-states, as runs that differ only in their pdfs: phone, state, count.
+    """Read the transition-states, as runs that differ only in pdfs: phone, state, count.
 
     `pdfs` gets two for each state: that of its other transitions, then that of its self-loop.
     """
@@ -222,7 +220,7 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
 
 
 def read_transition_model(name: str, literal: bool = True) -> TransitionModel:
-    """From a path, or from an rxfilename. Binary or text; GMM, nnet or chain."""
+    """Read the head of a GMM, nnet or chain model, from a path or from an rxfilename."""
     model: TransitionModel = TransitionModel()
     with open_file(name) if literal else open_input(name) as source:
         model.name = source.name

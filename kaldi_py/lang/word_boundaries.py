@@ -10,7 +10,7 @@ PLACES = ("nonword", "singleton", "begin", "internal", "end")
 
 
 def read_word_boundaries(name: str, literal: bool = True) -> dict[int, str]:
-    """Each phone's member of PLACES, from a path or from an rxfilename."""
+    """Read each phone's member of PLACES, from a path or from an rxfilename."""
     places: dict[int, str] = {}
     for number, fields in read_rows(name, literal):
         phone, place = fields[0], " ".join(fields[1:])

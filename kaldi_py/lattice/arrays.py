@@ -40,7 +40,7 @@ def _view(owner: Lattice, first: cython.p_void, count: cython.Py_ssize_t, kind: 
 
 
 def views(lattice: Lattice) -> tuple[Any, Any, Any, Any]:
-    """`first_arc`, `arcs`, `finals` and `ids`. The lattice must never change afterwards."""
+    """Return `first_arc`, `arcs`, `finals` and `ids`. The lattice must never change again."""
     return (
         _view(lattice, lattice.first_arc.data(), lattice.first_arc.size(), "i4"),
         _view(lattice, lattice.arcs.data(), lattice.arcs.size(), ARC),
@@ -74,7 +74,7 @@ def _check(start: int, first_arc: Any, arcs: Any, finals: Any, ids: Any) -> None
 
 
 def from_records(start: int, first_arc: Any, arcs: Any, finals: Any, ids: Any) -> Lattice:
-    """The inverse of `views`, with the checks that a lattice from a file gets."""
+    """Build a lattice from its `views`, with the checks that one from a file gets."""
     first_arc, ids = np.array(first_arc, "i4"), np.array(ids, "i4")
     arcs, finals = np.array(arcs, ARC), np.array(finals, ARC)
     finals["word"], finals["target"] = 0, -1

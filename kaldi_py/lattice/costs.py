@@ -25,7 +25,7 @@ def arc_cost(arc: Arc) -> cython.double:
 @cython.nogil
 @cython.exceptval(check=False)
 def add_costs(one: cython.double, other: cython.double) -> cython.double:
-    """The cost of either of two events."""
+    """Return the cost of either of two events."""
     low, high = min(one, other), max(one, other)
     # As in Kaldi, an event over 2**52 times less likely than the other counts for nothing.
     return low - log1p(exp(low - high)) if low - high >= -36.04365338911715 else low
@@ -56,7 +56,7 @@ def forward_costs(
 def backward_costs(
     lattice: Lattice, costs: cython.pointer[vector[cython.double]], log_sum: cython.bint
 ) -> cython.int:
-    """Final weights are included, so the start state's entry is the lattice's total."""
+    """Fill in the costs to the end, final weights included. The start's is the total."""
     costs.resize(lattice.num_states)
     rest = costs.data()
     for state in range(lattice.num_states - 1, -1, -1):
@@ -72,7 +72,7 @@ def backward_costs(
 @cython.nogil
 @cython.exceptval(-1, check=True)
 def total_cost(lattice: Lattice, log_sum: cython.bint) -> cython.double:
-    """Infinite if no path is complete. Sorts the lattice if need be."""
+    """Return the cost of all paths, or of the best; infinity for none. Sorts if need be."""
     lattice.check_costs()
     require_sorted(lattice)
     costs = vector[cython.double]()

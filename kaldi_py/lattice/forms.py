@@ -12,7 +12,7 @@ from cython.cimports.libcpp.vector import vector
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _find_links(frames: Lattice, is_link: cython.pointer[vector[cython.char]]) -> cython.int:
-    """A link is an inner state with one arc in, and one arc out that has no word."""
+    """Mark the links: inner states with one arc in, and one arc out that has no word."""
     arcs_in = vector[cython.int]()
     arcs_in.assign(frames.num_states, 0)
     for arc in frames.arcs:

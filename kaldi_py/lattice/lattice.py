@@ -11,8 +11,6 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cfunc
@@ -21,7 +19,7 @@ if TYPE_CHECKING:
 def make_arc(
     word: cython.int, target: cython.int, graph: cython.float, acoustic: cython.float
 ) -> Arc:
-    """An arc with no transition-ids. A final weight is an arc with word 0 and target -1."""
+    """Return an arc with no transition-ids. A final weight has word 0 and target -1."""
     return Arc(word, target, graph, acoustic, 0, 0)
 
 
@@ -49,11 +47,11 @@ class Lattice:
     """
 
     if TYPE_CHECKING:
-        first_arc: Any
-        arcs: Any
-        finals: Any
-        ids: Any
-        sources: Any
+        first_arc: vector[int]
+        arcs: vector[Arc]
+        finals: vector[Arc]
+        ids: vector[int]
+        sources: vector[int]
 
     def __cinit__(self) -> None:
         self.first_arc.push_back(0)
@@ -115,7 +113,7 @@ class Lattice:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def add_state(self) -> cython.int:
-        """A new state that is not final."""
+        """Add a state that is not final, and return its number."""
         if self.num_states & 1023 == 1023:
             check_stop()
         self.finals.push_back(not_final())
@@ -175,7 +173,7 @@ class Lattice:
     @cython.nogil
     @cython.exceptval(check=False)
     def is_sorted(self) -> cython.bint:
-        """Whether every arc leads to a higher state."""
+        """Say whether every arc leads to a higher state."""
         for state in range(self.num_states):
             for index in range(self.first_arc[state], self.first_arc[state + 1]):
                 if self.arcs[index].target <= state:

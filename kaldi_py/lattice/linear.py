@@ -41,7 +41,7 @@ def is_linear(lattice: Lattice) -> bool:
 
 
 def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
-    """Words, transition-ids, graph cost and acoustic cost. The sums are float32, as Kaldi's."""
+    """Return a path's words, transition-ids, and two costs, summed in float32 as by Kaldi."""
     words: IntVector = IntVector.__new__(IntVector)
     ids: IntVector = IntVector.__new__(IntVector)
     graph: cython.float = 0
@@ -85,7 +85,7 @@ def checked_words(words: IntVector) -> IntVector:
 
 
 def make_linear(words: IntVector, ids: IntVector, graph: float, acoustic: float) -> Lattice:
-    """The inverse of `linear_parts`. As in Kaldi, word n is put at frame n."""
+    """Build a path from its `linear_parts`. As in Kaldi, word n is put at frame n."""
     linear: Lattice = Lattice.__new__(Lattice)
     linear.start = linear.add_state()
     num_words: cython.int = checked_words(words).values.size()

@@ -87,7 +87,7 @@ def depth_first(
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def renumber(lattice: Lattice, order: cython.pointer[vector[cython.int]]) -> cython.int:
-    """State `order[n]` becomes state n. States not listed go, with the arcs into them."""
+    """Make state `order[n]` state n. States not listed go, with the arcs into them."""
     count: cython.int = order.size()
     new_state = vector[cython.int]()
     new_state.assign(lattice.num_states, -1)

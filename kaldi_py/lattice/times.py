@@ -50,7 +50,7 @@ def state_times(
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def num_frames(lattice: Lattice) -> cython.int:
-    """Sorts the lattice if need be."""
+    """Count the frames of the lattice's paths. Sorts the lattice if need be."""
     require_sorted(lattice)
     times = vector[cython.int]()
     return state_times(lattice, cython.address(times))

@@ -32,7 +32,7 @@ def scale(
     acoustic_to_lm: cython.double = 0,
     lm_to_acoustic: cython.double = 0,
 ) -> cython.int:
-    """Kaldi's tools round their scales to float32 first, and undo them by float64 reciprocals."""
+    """Scale both costs in place. Kaldi's scales are float32, and their inverses float64."""
     if lm_scale == 1 and acoustic_scale == 1 and acoustic_to_lm == 0 and lm_to_acoustic == 0:
         return 0
     matrix = cython.declare(cython.double[4])
@@ -63,7 +63,7 @@ def add_penalty(lattice: Lattice, penalty: cython.float) -> cython.int:
 @cython.nogil
 @cython.exceptval(check=False)
 def inverse_scale(inv_acoustic_scale: cython.float) -> cython.float:
-    """The acoustic scale that an LM weight stands for."""
+    """Return the acoustic scale that an LM weight stands for."""
     return 1.0 / cython.cast(cython.double, inv_acoustic_scale)
 
 
@@ -76,7 +76,7 @@ def is_cheaper(
     other_graph: cython.float,
     other_acoustic: cython.float,
 ) -> cython.bint:
-    """The order of Kaldi's lattice semiring: by float32 total, then by graph cost."""
+    """Compare as Kaldi's lattice semiring does: by float32 total, then by graph cost."""
     total: cython.float = graph + acoustic
     other_total: cython.float = other_graph + other_acoustic
     return total < other_total or (total == other_total and graph < other_graph)

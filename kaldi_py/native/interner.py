@@ -10,8 +10,6 @@ from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cfunc
@@ -27,9 +25,9 @@ class Interner:
     """Key `n` is `cells[starts[n]:starts[n + 1]]`. Keys count from 0 in the order they came."""
 
     if TYPE_CHECKING:
-        cells: Any
-        starts: Any
-        slots: Any
+        cells: vector[int]
+        starts: vector[int]
+        slots: vector[InternedKey]
         count: int
 
     def __cinit__(self) -> None:
@@ -42,7 +40,7 @@ class Interner:
     def slot(
         self, key: cython.p_const_longlong, size: cython.Py_ssize_t
     ) -> cython.pointer[InternedKey]:
-        """The slot that holds the key's number, or the free one where it belongs."""
+        """Return the slot that holds the key's number, or the free one where it belongs."""
         mixed: cython.ulonglong = size
         for index in range(size):
             mixed = mix(mixed, key[index])
@@ -62,14 +60,14 @@ class Interner:
     @cython.nogil
     @cython.exceptval(check=False)
     def find(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.int:
-        """The key's number, or -1."""
+        """Return the key's number, or -1."""
         return self.slot(key, size).number
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def add(self, key: cython.p_const_longlong, size: cython.Py_ssize_t) -> cython.int:
-        """The key's number, which is the old `count` if it is new. May move `cells`."""
+        """Return the key's number, which is the old `count` if it is new. May move `cells`."""
         slot = self.slot(key, size)
         if slot.number >= 0:
             return slot.number

@@ -10,7 +10,7 @@ from cython.cimports.libc.math import fmax, fmin
 @cython.nogil
 @cython.exceptval(check=False)
 def mix(code: cython.ulonglong, value: cython.ulonglong) -> cython.ulonglong:
-    """The high half of the result is the better mixed."""
+    """Fold a value into a hash code. The high half of the result is the better mixed."""
     odd: cython.ulonglong = 0x4F1BBCDCBFA53E0B
     return (code + (code >> 32) + value + 1) * odd
 
@@ -29,7 +29,7 @@ def hash_ids(ids: cython.p_const_int, count: cython.int) -> cython.ulonglong:
 @cython.nogil
 @cython.exceptval(check=False)
 def cost_cell(graph: cython.float, acoustic: cython.float, delta: cython.float) -> cython.longlong:
-    """A number that costs within `delta` of each other nearly always share.
+    """Return a number that costs within `delta` of each other nearly always share.
 
     When they straddle a border, two states stay apart that could have been one, which changes no
     path. The odd factors keep round costs off the borders.
@@ -44,7 +44,7 @@ def cost_cell(graph: cython.float, acoustic: cython.float, delta: cython.float) 
 def costs_match(
     graph_gap: cython.float, acoustic_gap: cython.float, delta: cython.float
 ) -> cython.bint:
-    """Kaldi compares only the totals, and so can give a path another's split of its cost."""
+    """Say whether both gaps are small. Kaldi compares only totals, which can mix up splits."""
     return -delta <= graph_gap <= delta and -delta <= acoustic_gap <= delta
 
 
@@ -54,7 +54,7 @@ def costs_match(
 def common_length(
     one: cython.p_const_int, other: cython.p_const_int, limit: cython.int
 ) -> cython.int:
-    """How many of their first `limit` ids two strings share."""
+    """Count the ids that two strings start with in common, up to `limit`."""
     length: cython.int = 0
     while length < limit and one[length] == other[length]:
         length += 1

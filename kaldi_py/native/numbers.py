@@ -86,7 +86,7 @@ def _eight_bytes(text: cython.p_const_char) -> cython.ulonglong:
 def parse_ints(
     text: cython.p_const_char, separator: cython.char, values: cython.p_int, count: cython.p_int
 ) -> cython.p_const_char:
-    """One or more integers between single separators. Reads up to 8 bytes past their end."""
+    """Parse integers between single separators, looking up to 8 bytes past their end."""
     found: cython.int = 0
     one: cython.ulonglong = 1
     while True:

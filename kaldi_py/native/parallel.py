@@ -24,7 +24,7 @@ _task_of_thread: dict[int, Task] = {}
 
 
 def usable_cores() -> int:
-    """The cores this process may run on, capped by KALDI_PY_THREADS."""
+    """Count the cores that this process may run on, up to KALDI_PY_THREADS."""
     affinity = getattr(posix, "sched_getaffinity", None)
     cores = len(affinity(0)) if affinity else posix.cpu_count() or 1
     cap = posix.environ.get(b"KALDI_PY_THREADS", b"")
@@ -113,7 +113,7 @@ def ordered_map(
     threads: int = 0,
     is_quick: Callable[[Item], bool] = lambda item: False,
 ) -> Iterator[Result]:
-    """`map` on several threads, all usable cores by default.
+    """Do what `map` does on several threads, by default one for each usable core.
 
     Items are drawn in the calling thread, a few ahead of the results. An error surfaces where
     plain `map` would raise it, after the results before it. An item that `is_quick` is not worth

@@ -52,10 +52,10 @@ class Source:
     """The unread bytes are `data[position:end]`. A call that may read can move `data`."""
 
     if TYPE_CHECKING:
-        data: Any
+        data: cython.p_char
 
     def __init__(self, stream: Any, name: str) -> None:
-        """`stream` has `readinto` and `close`."""
+        """Read from a `stream` that has `readinto` and `close`."""
         self.stream = stream
         self.name = name
         self.position = self.end = self.capacity = 0
@@ -114,7 +114,7 @@ class Source:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def line_end(self, offset: cython.Py_ssize_t) -> cython.Py_ssize_t:
-        """The offset of the first newline from `offset` on, or of the end of the input."""
+        """Return the offset of the first newline from `offset` on, or of the input's end."""
         while self.has(offset + 1):
             unread = self.data + self.position
             found = memchr(unread + offset, ord("\n"), self.end - self.position - offset)
@@ -170,12 +170,12 @@ class Source:
     @cython.ccall
     @cython.exceptval(-2, check=False)
     def peek(self) -> cython.int:
-        """The next byte, or -1 at the end."""
+        """Return the next byte, or -1 at the end."""
         return cython.cast(cython.uchar, self.data[self.position]) if self.has(1) else -1
 
     @cython.ccall
     def read(self, count: cython.Py_ssize_t) -> bytes:
-        """Exactly `count` bytes."""
+        """Read exactly `count` bytes."""
         if count < 0:
             raise KaldiPyError(f"the data is damaged: it gives a length of {count}")
         if not self.has(count):
@@ -184,12 +184,12 @@ class Source:
         return self.data[self.position - count : self.position] if count else b""
 
     def read_int(self, size: int = 4) -> int:
-        """A raw little-endian signed integer."""
+        """Read a raw little-endian signed integer."""
         return int.from_bytes(self.read(size), "little", signed=True)
 
     @cython.ccall
     def read_line(self) -> bytes:
-        """The rest of the line without its newline, which is consumed."""
+        """Read the rest of the line, and return it without its newline."""
         line = self.read(self.line_end(0))
         self.position = min(self.position + 1, self.end)
         return line
@@ -205,7 +205,7 @@ class Source:
         return self.read_buffered()
 
     def read_buffered(self) -> bytes:
-        """What has arrived so far, even from an input that then failed."""
+        """Return what has arrived so far, even from an input that then failed."""
         return self.read(self.end - self.position)
 
 

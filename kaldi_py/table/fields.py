@@ -59,7 +59,7 @@ class FieldReader:
     @cython.cfunc
     @cython.exceptval(-1, check=True)
     def binary_number(self) -> cython.int:
-        """The four bytes after a size byte, as an integer."""
+        """Read a size byte, and return the four bytes after it as an integer."""
         source: Source = self.source
         if not source.has(5):
             raise KaldiPyError("the data is cut short")
@@ -83,7 +83,7 @@ class FieldReader:
     @cython.ccall
     @cython.exceptval(-1, check=False)
     def skip_numbers(self, count: cython.int) -> cython.int:
-        """Integers or floats."""
+        """Step over integers or floats."""
         for _ in range(count):
             if not self.binary:
                 self.source.read(len(self.next_word()))
@@ -94,7 +94,7 @@ class FieldReader:
         return 0
 
     def raw_integers(self) -> list[int]:
-        """A binary list whose members have no size bytes."""
+        """Read a binary list whose members have no size bytes."""
         count: cython.Py_ssize_t = self.binary_number()
         return memoryview(self.source.read(4 * count)).cast("i").tolist()
 

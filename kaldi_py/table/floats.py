@@ -42,7 +42,7 @@ def read_float_pairs(source: Source) -> list[tuple[float, float]]:
 
 
 def read_float(source: Source) -> float:
-    """Of either width, as Kaldi reads them."""
+    """Read a float32 or a float64, since Kaldi accepts both."""
     try:
         if source.peek() != 0:
             return unpack("<f", pack("<f", float(source.read_line())))[0]

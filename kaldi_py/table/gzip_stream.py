@@ -17,7 +17,7 @@ _INFLATED_CHUNK = 1 << 19
 
 
 def inflate(path: str) -> Iterator[bytes]:
-    """The content of all members of a gzip file, in pieces. Damage of any kind is an error."""
+    """Yield the content of a gzip file's members in pieces. Damage of any kind is an error."""
     with open(path, "rb", buffering=0) as file:
         packed = file.read(_PACKED_CHUNK)
         if not packed:

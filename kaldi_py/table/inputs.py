@@ -87,7 +87,7 @@ def split_offset(name: str) -> tuple[str, int | None]:
 
 
 def input_label(name: str) -> str:
-    """How messages refer to an input."""
+    """Return how messages refer to an input."""
     return "standard input" if name in ("", "-") else printable(name, 1000)
 
 
@@ -102,7 +102,7 @@ def _open_descriptor(file: io.FileIO, name: str) -> Source:
 
 
 def open_file(path: str, offset: int | None = None, read_ahead: bool = True) -> Source:
-    """A file by its literal path, which never reaches a shell. `*.gz` is inflated."""
+    """Open a file by its literal path, which never reaches a shell. `*.gz` is inflated."""
     try:
         file = io.FileIO(path)
         if offset is not None:
@@ -119,7 +119,7 @@ def open_file(path: str, offset: int | None = None, read_ahead: bool = True) -> 
 
 
 def open_input(name: str, in_process: bool = True) -> Source:
-    """With `in_process`, a plain `gunzip -c FILES|` is served without running gunzip."""
+    """Open an rxfilename. With `in_process`, a plain `gunzip -c FILES|` runs no gunzip."""
     if name in ("", "-"):
         return _open_descriptor(io.FileIO(0, closefd=False), name)
     if name.endswith("|"):

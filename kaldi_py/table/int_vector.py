@@ -7,13 +7,13 @@ from cython.cimports.kaldi_py.native.numbers import is_space, parse_int
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.string import memcpy
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, printable
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
-    from typing import Any
 
 
 @cython.cclass
@@ -21,7 +21,7 @@ class IntVector:
     """Carries integers between kernels without a Python object for each."""
 
     if TYPE_CHECKING:
-        values: Any
+        values: vector[int]
 
     def __init__(self, values: Iterable[int] | None = None) -> None:
         if values is not None:

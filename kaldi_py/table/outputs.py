@@ -131,10 +131,10 @@ class Output:
         self.end_entry()
 
     def before_rename(self, draft: str) -> None:
-        """For a subclass that has more to do to the finished file before it takes its name."""
+        """Let a subclass do more to the finished file before it takes its name."""
 
     def close(self, keep: bool = True) -> None:
-        """Without `keep`, a file is abandoned; a pipe still gets the whole entries so far."""
+        """Finish. Without `keep` a file is abandoned, and a pipe gets the whole entries so far."""
         if self.flush in self._idle_actions:
             self._idle_actions.remove(self.flush)
         if self._file.closed:
@@ -183,7 +183,7 @@ def write_unless_input(path: str, content: bytes | str) -> None:
 
 
 def key_file_name(key: str, suffix: str) -> str:
-    """An id must not lead out of the directory that its file is written to."""
+    """Return a file name for an id that cannot lead out of its directory."""
     return f"{key.replace('%', '%25').replace('/', '%2F')}.{suffix}"
 
 

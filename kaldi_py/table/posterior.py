@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cclass
@@ -15,9 +14,9 @@ class Posterior:
     """List `n` is the part of `ids` and `weights` from `ends[n - 1]` up to `ends[n]`."""
 
     if TYPE_CHECKING:
-        ends: Any
-        ids: Any
-        weights: Any
+        ends: vector[int]
+        ids: vector[int]
+        weights: vector[float]
 
     def tolist(self) -> list[list[tuple[int, float]]]:
         pairs = [(self.ids[index], self.weights[index]) for index in range(self.ids.size())]

@@ -63,7 +63,7 @@ def _is_file(path: str) -> bool:
 
 
 def gunzipped_files(command: str) -> list[str]:
-    """The files that a plain `gunzip -c FILES` would read, in order; else nothing."""
+    """List the files that a plain `gunzip -c FILES` would read; for other commands, none."""
     words = command.split()
     for program in (["gunzip", "-c"], ["gzip", "-cd"], ["gzip", "-dc"], ["zcat"]):
         if words[: len(program)] == program:

@@ -32,7 +32,7 @@ def _last_is(options: list[str], on: str, off: str) -> bool:
 
 
 def is_specifier(text: str) -> bool:
-    """Whether the text names a table, as opposed to a plain file."""
+    """Say whether the text names a table, as opposed to a plain file."""
     head, colon, _ = text.partition(":")
     options = set(head.replace(" ", ",").split(","))
     return bool(colon and options & {"ark", "scp"}) and options <= _READ_OPTIONS | _WRITE_OPTIONS

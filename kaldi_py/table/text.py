@@ -22,7 +22,7 @@ def is_utf8(data: bytes) -> bool:
 
 
 def clean_lines(data: bytes, name: str) -> bytes:
-    """Without a leading BOM, and with every line ended by a bare newline."""
+    """Drop a leading BOM, and end every line with a bare newline."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         raise KaldiPyError(f"{name}: the text is UTF-16; save it as UTF-8")
     if b"\0" in data:
@@ -49,13 +49,13 @@ def clean_spaces(data: bytes) -> bytes:
 
 
 def read_text(source: Source) -> bytes:
-    """All of a text input with `clean_lines` applied. Closes the source."""
+    """Read all of a text input through `clean_lines`, and close the source."""
     with source:
         return clean_lines(source.read_all(), source.name)
 
 
 def read_rows(name: str, literal: bool = True) -> Iterator[tuple[int, list[str]]]:
-    """Line number and fields of each non-blank line of a path, or of an rxfilename."""
+    """Yield the number and fields of each non-blank line of a path, or of an rxfilename."""
     data = clean_spaces(read_text(open_file(name) if literal else open_input(name)))
     for number, line in enumerate(data.split(b"\n"), 1):
         if fields := line.split():
@@ -63,7 +63,7 @@ def read_rows(name: str, literal: bool = True) -> Iterator[tuple[int, list[str]]
 
 
 def read_mapping(path: str) -> dict[str, str]:
-    """A two-column file such as utt2spk."""
+    """Read a two-column file such as utt2spk."""
     mapping: dict[str, str] = {}
     for number, fields in read_rows(path):
         if len(fields) != 2:

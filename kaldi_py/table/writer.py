@@ -70,7 +70,7 @@ class TableWriter:
             archive.end_entry()
 
     def write_lines(self, lines: bytes) -> None:
-        """Many entries of one text line each, already formatted with their keys."""
+        """Write many entries of one text line each, already formatted with their keys."""
         if self._archive and not self._index:
             self._archive.write(lines)
             return
@@ -79,7 +79,7 @@ class TableWriter:
             self.write(key.decode(errors="surrogateescape"), value + b"\n")
 
     def _write_index(self) -> None:
-        """Only once the archive holds the entries, since a reader may be following the index."""
+        """Index the entries that the archive holds by now, as a reader may be following."""
         if self._index:
             self._index.write("".join(self._index_lines))
             self._index.flush()

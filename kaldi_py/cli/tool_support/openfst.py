@@ -12,7 +12,7 @@ _NEW_SPELLING = {
 
 
 def find_fstproject() -> str | None:
-    """The first on the PATH that does not lead back to us."""
+    """Return the first fstproject on the PATH that does not lead back to us."""
     for folder in os.environ.get("PATH", "").split(os.pathsep):
         path = os.path.join(folder or ".", "fstproject")
         if os.path.isfile(path) and os.access(path, os.X_OK) and not is_ours(path):
@@ -27,7 +27,7 @@ def is_ours(path: str) -> bool:
 
 
 def suits_recipes(program: str) -> bool:
-    """Whether it takes `--project_output`, which OpenFst 1.8 renamed."""
+    """Say whether it takes `--project_output`, which OpenFst 1.8 renamed."""
     import subprocess
 
     shown = subprocess.run([program, "--help"], stdin=subprocess.DEVNULL, capture_output=True)

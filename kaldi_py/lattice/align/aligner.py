@@ -63,7 +63,7 @@ def _mix(code: cython.ulonglong, values: cython.p_const_int, count: cython.int) 
 @cython.nogil
 @cython.exceptval(check=False)
 def _end_state(lattice: Lattice) -> cython.int:
-    """The only final state, if it has no weight and no arcs. Otherwise a state past the last."""
+    """Return the only final state if it has no weight or arcs, else a state past the last."""
     found: cython.int = lattice.num_states
     for state in range(lattice.num_states):
         if lattice.is_final(state):
@@ -111,7 +111,7 @@ class Segmenter:
     @cython.nogil
     @cython.exceptval(check=False)
     def ids_of(self, position: Position) -> cython.p_const_int:
-        """Valid until the next arc is followed."""
+        """Point at a position's ids, which stay in place until the next arc is followed."""
         return self.result.ids.data() + position.ids.start
 
     @cython.cfunc
@@ -140,7 +140,7 @@ class Segmenter:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def number(self, position: Position) -> cython.int:
-        """A position's state in the result. A new one is put up for a visit."""
+        """Return a position's state in the result. A new one is queued for a visit."""
         code = _mix(position.state, self.words.data() + position.words.start, position.words.count)
         code = _mix(code, self.ids_of(position), position.ids.count)
         known = self.index.first(code)

@@ -69,7 +69,7 @@ class LexiconAligner(LatticeAligner):
         ids: cython.p_const_int,
         count: cython.int,
     ) -> cython.int:
-        """The frames that the phones take: -1 if they differ, `count + 1` if more must come."""
+        """Count the phones' frames: -1 if they differ, and `count + 1` if more must come."""
         length: cython.int = 0
         for index in range(entry.num_phones):
             if length == count:

@@ -16,7 +16,7 @@ from cython.cimports.libcpp.vector import vector
 @cython.nogil
 @cython.exceptval(check=False)
 def _label(model: TransitionModel, transition_id: cython.int) -> cython.int:
-    """A phone labels the transition that leaves its first HMM state."""
+    """Return the phone for a transition that leaves its first HMM state, and else 0."""
     if not 1 <= transition_id <= model.num_ids:
         return 0
     transition = model.transitions[transition_id]
@@ -24,7 +24,7 @@ def _label(model: TransitionModel, transition_id: cython.int) -> cython.int:
 
 
 def with_phone_labels(model: TransitionModel, lattice: Lattice) -> Lattice:
-    """A new lattice, without the words."""
+    """Return a new lattice with phones in the place of the words."""
     pieces: Lattice = Lattice()
     merged: Lattice = Lattice()
     cut_before = vector[cython.char](lattice.ids.size())
@@ -61,7 +61,7 @@ def _point_at_phones(
 
 
 def with_phones_as_ids(model: TransitionModel, lattice: Lattice) -> Lattice:
-    """In place: each arc's transition-ids become the phones that end on it."""
+    """Replace each arc's transition-ids with the phones that end on it."""
     phones = vector[cython.int]()
     with cython.nogil:
         check_model(model, lattice)

@@ -27,7 +27,7 @@ def write_word_ctm(
     with_silence: cython.bint,
     spell: Callable[[int], str] = str,
 ) -> bool:
-    """False if frames are left in the final weight, which word alignment never leaves."""
+    """Write a line a word. Return False if the final weight has frames, as when unaligned."""
     arcs = vector[Arc]()
     path_arcs(path, cython.address(arcs))
     final: Arc = arcs.back()

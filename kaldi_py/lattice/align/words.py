@@ -23,6 +23,7 @@ from cython.cimports.kaldi_py.lattice.align.words import (
     UNLISTED,
 )
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
+from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.word_boundaries import PLACES
@@ -30,14 +31,12 @@ from kaldi_py.lattice.align.aligner import check_alignable
 from kaldi_py.lattice.align.result import AlignedLattice
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cclass
 class WordAligner(LatticeAligner):
     if TYPE_CHECKING:
-        places: Any
+        places: vector[int]
 
     def __init__(
         self,
@@ -78,7 +77,7 @@ class WordAligner(LatticeAligner):
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def word_length(self, segmenter: Segmenter, here: Position) -> cython.int:
-        """The frames of the first word or silence; more than there are if it is unfinished."""
+        """Count the first word's or silence's frames; an unfinished one has more than exist."""
         ids, count = segmenter.ids_of(here), here.ids.count
         place = self.place(ids[0])
         if place == INTERNAL or place == END:

@@ -29,7 +29,7 @@ def determinize_pruned(
     delta: float = DELTA,
     retry_cutoff: float = 0.5,
 ) -> tuple[Lattice, float]:
-    """The word sequences within a beam, and that beam: less than `beam` if a limit was met.
+    """Return the word sequences within a beam, and that beam, which a limit may narrow.
 
     If less than `retry_cutoff` of the beam is reached, the input is pruned for another try.
     The best path is kept whatever the limits.
@@ -58,7 +58,7 @@ def determinize_within(
     num_loops: int = 20,
     delta: float = DELTA,
 ) -> tuple[Lattice, float]:
-    """All word sequences and an infinite beam if they fit, else those within the beam returned.
+    """Return all word sequences and infinity if they fit, else those within a beam and it.
 
     `beam` is multiplied by `beam_ratio` up to `num_loops` times, until the pruned input fits.
     """

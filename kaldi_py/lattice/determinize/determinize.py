@@ -19,8 +19,6 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 DELTA = 1.0 / 1024
 # Keeps every index within 32 bits.
@@ -33,14 +31,14 @@ class Determinizer:
     """Keeps its working memory between calls. One thread may use it at a time."""
 
     if TYPE_CHECKING:
-        forward: Any
-        backward: Any
-        has_words: Any
-        has_epsilons: Any
-        best: Any
-        frontier: Any
-        moves: Any
-        tasks: Any
+        forward: vector[float]
+        backward: vector[float]
+        has_words: vector[int]
+        has_epsilons: vector[int]
+        best: vector[Member]
+        frontier: vector[int]
+        moves: vector[Move]
+        tasks: vector[Expansion]
 
     def __init__(
         self,
@@ -49,7 +47,7 @@ class Determinizer:
         max_arcs: int = 0,
         delta: float = DELTA,
     ) -> None:
-        """A limit that is not positive is off. Costs within `delta` count as equal.
+        """Set the limits, which are off unless positive. Costs within `delta` count as equal.
 
         `max_mem` is in bytes. The result may have twice the input's transition-ids for free, so
         that a lattice is never cut down only for being long.
@@ -64,7 +62,7 @@ class Determinizer:
         self.subsets = Subsets()
 
     def __call__(self, lattice: Lattice, beam: cython.double = INFINITY) -> tuple[Lattice, bool]:
-        """`run`, for Python."""
+        """Return the result of `run`, and whether it is complete."""
         result: Lattice = Lattice.__new__(Lattice)
         with cython.nogil:
             complete = self.run(lattice, beam, result)
@@ -147,7 +145,7 @@ class Determinizer:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _search_best_first(self, lattice: Lattice, result: Lattice) -> cython.bint:
-        """Each state is first reached by its best path, and stopping early narrows the beam."""
+        """Reach each state by its best path first, so that stopping early narrows the beam."""
         self._expand(lattice, result.start, result)
         in_heap: cython.size_t = 0
         while not self.tasks.empty():
@@ -343,13 +341,13 @@ def _has_lower_word(one: Move, other: Move) -> cython.bint:
 @cython.nogil
 @cython.exceptval(check=False)
 def _comes_later(one: Expansion, other: Expansion) -> cython.bint:
-    """Among equals the newest goes first, so that paths are finished before others are begun."""
+    """Order tasks by cost. The newest of equals is first, so that paths get finished."""
     return one.cost > other.cost or (one.cost == other.cost and one.source < other.source)
 
 
 @cython.ccall
 def determinize(lattice: Lattice) -> Lattice:
-    """A new lattice with all the word sequences, empty if no path is complete."""
+    """Return a new lattice with all the word sequences, empty if no path is complete."""
     result, complete = Determinizer()(lattice)
     if not complete:
         raise KaldiPyError("determinizing the lattice takes over 2 GB, the limit; prune it first")

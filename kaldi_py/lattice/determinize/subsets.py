@@ -23,8 +23,6 @@ from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.final
@@ -36,11 +34,11 @@ class Subsets:
     """
 
     if TYPE_CHECKING:
-        members: Any
-        first_member: Any
-        links: Any
-        spelled: Any
-        scratch: Any
+        members: vector[Member]
+        first_member: vector[int]
+        links: vector[IdLink]
+        spelled: vector[int]
+        scratch: vector[int]
 
     def __cinit__(self) -> None:
         self.index = HashIndex()
@@ -49,7 +47,7 @@ class Subsets:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def clear(self, ids: cython.p_const_int, delta: cython.float) -> cython.int:
-        """`ids` are the input lattice's. Costs within `delta` count as equal."""
+        """Start on a lattice with these `ids`. Costs within `delta` count as equal."""
         self.ids, self.delta = ids, delta
         self.members.clear()
         self.first_member.assign(1, 0)
@@ -107,7 +105,7 @@ class Subsets:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def beats(self, one: cython.pointer[Member], other: cython.pointer[Member]) -> cython.bint:
-        """Equal costs are settled as in Kaldi: fewer ids win, and then higher ones."""
+        """Say whether one is cheaper. As in Kaldi, ties go to fewer ids, then to higher ones."""
         if one.graph != other.graph or one.acoustic != other.acoustic:
             return is_cheaper(one.graph, one.acoustic, other.graph, other.acoustic)
         if one.length != other.length:
@@ -150,7 +148,7 @@ class Subsets:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def add_draft(self) -> cython.int:
-        """The number of the subset that equals the factored draft, which is added if it is new.
+        """Return the number of the subset that equals the factored draft, adding it if new.
 
         The first draft need not be factored, and no later one is matched with it.
         """
@@ -207,7 +205,7 @@ class Subsets:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _keep_draft_links(self) -> cython.int:
-        """Of the links made since the last subset, drop those that the draft does not use."""
+        """Drop the links made since the last subset that the draft does not use."""
         base: cython.int = self.kept_links
         draft = self.members.data() + self.first_member.back()
         count: cython.int = self.members.size() - self.first_member.back()

@@ -133,7 +133,7 @@ def _take_weight(
     ids: cython.p_int,
     num_ids: cython.p_int,
 ) -> cython.p_const_char:
-    """Transition-ids are appended to `ids`, or dropped if that is NULL."""
+    """Parse a weight, appending its transition-ids to `ids` unless that is NULL."""
     if layout.cost_size == 4:
         memcpy(cython.address(arc.graph), cursor, 4)
         memcpy(cython.address(arc.acoustic), cursor + 4, 4)
@@ -159,7 +159,7 @@ def read_binary(
     keep_ids: cython.bint,
     wide_costs: cython.pointer[vector[cython.double]],
 ) -> cython.int:
-    """`wide_costs` receives the unrounded arc costs of a float64 lattice that is not compact."""
+    """Read a lattice. `wide_costs` gets the unrounded arc costs of a float64 frame form."""
     header, layout = cython.declare(FstHeader), cython.declare(Layout)
     read_fst_header(source, cython.address(header))
     _find_layout(cython.address(header), cython.address(layout))

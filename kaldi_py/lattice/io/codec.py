@@ -22,7 +22,7 @@ from kaldi_py.errors import KaldiPyError
 def read_into(
     source: Source, lattice: Lattice, spare: Lattice, keep_ids: cython.bint
 ) -> cython.int:
-    """Given a `spare` to work in, the result is compact; given None, it is as stored."""
+    """Read a lattice: in compact form given a `spare` to work in, and as stored given None."""
     if not source.has(1):
         with cython.gil:
             raise KaldiPyError("the archive ends before the lattice")
@@ -50,12 +50,12 @@ def _read(source: Source, spare: Lattice | None, keep_ids: cython.bint) -> Latti
 
 
 def read_lattice(source: Source) -> Lattice:
-    """In compact form."""
+    """Read a lattice in compact form."""
     return _read(source, Lattice.__new__(Lattice), True)
 
 
 def read_lattice_without_ids(source: Source) -> Lattice:
-    """In compact form, for work that needs no alignments or times."""
+    """Read a lattice in compact form, for work that needs no alignments or times."""
     return _read(source, Lattice.__new__(Lattice), False)
 
 
@@ -64,7 +64,7 @@ def read_lattice_as_stored(source: Source) -> Lattice:
 
 
 def read_frame_lattice(source: Source) -> Lattice:
-    """With an arc per frame."""
+    """Read a lattice in the form with an arc per frame."""
     return to_frames(_read(source, None, True))
 
 
@@ -81,12 +81,12 @@ def write_lattice_as_is(
 def write_lattice(
     sink: Sink, lattice: Lattice, binary: bool, words: SymbolTable | None = None
 ) -> None:
-    """In compact form."""
+    """Write a lattice in compact form."""
     write_lattice_as_is(sink, to_compact(lattice), binary, words)
 
 
 def write_frame_lattice(
     sink: Sink, lattice: Lattice, binary: bool, words: SymbolTable | None = None
 ) -> None:
-    """With an arc per frame."""
+    """Write a lattice in the form with an arc per frame."""
     write_lattice_as_is(sink, to_frames(lattice), binary, words)

@@ -49,7 +49,7 @@ def _parse_line(
     line: cython.pointer[Line],
     ids: cython.p_int,
 ) -> cython.bint:
-    """False if the line is malformed. Transition-ids go to `ids`, which has room for them."""
+    """Parse a line, or return False. Transition-ids go to `ids`, which has room for them."""
     line.count, line.has_ids, line.weight = 0, -1, make_arc(0, -1, 0, 0)
     cursor = skip_blanks(cursor)
     while cursor < end and line.count < 4:
@@ -77,7 +77,7 @@ def _parse_line(
 @cython.nogil
 @cython.exceptval(check=False)
 def _is_compact(line: cython.pointer[Line]) -> cython.int:
-    """The form that a line implies: 1 or 0, -1 for either, -2 for neither."""
+    """Return the form that a line implies: 1 or 0, -1 for either, and -2 for neither."""
     if line.count == 1:
         return line.has_ids
     impossible: cython.bint = line.weight.graph == INFINITY and line.weight.acoustic == INFINITY
@@ -195,7 +195,7 @@ def _write_line(
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def write_text(sink: Sink, lattice: Lattice, words: SymbolTable) -> cython.int:
-    """`words` is None for word ids, the only form that can be read back."""
+    """Write a lattice as text. Only with None for `words` can it be read back."""
     sink.append(b"\n", 1)
     for turn in range(-1, lattice.num_states if lattice.start >= 0 else -1):
         state: cython.int = lattice.start if turn < 0 else turn

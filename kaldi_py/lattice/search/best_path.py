@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @cython.nogil
 @cython.exceptval(check=False)
 def _cost(arc: Arc, scale: cython.float, penalty: cython.float) -> cython.double:
-    """Each part is rounded to float32, as it is between the tools of Kaldi's pipeline."""
+    """Weigh an arc, rounding each part to float32 as the tools of Kaldi's pipeline do."""
     graph: cython.float = arc.graph + penalty
     acoustic: cython.float = arc.acoustic * scale
     return cython.cast(cython.double, graph) + acoustic
@@ -56,16 +56,16 @@ class PathSearch:
     """Call `sweep`, then `trace` for each cell. One thread may use it at a time."""
 
     if TYPE_CHECKING:
-        zeros: Any
-        costs: Any
-        first_in: Any
-        next_in: Any
-        source: Any
-        final_states: Any
-        path: Any
+        zeros: vector[float]
+        costs: vector[float]
+        first_in: vector[int]
+        next_in: vector[int]
+        source: vector[int]
+        final_states: vector[int]
+        path: vector[int]
 
     def __init__(self, cells: Sequence[tuple[float, float]] = ((1.0, 0.0),)) -> None:
-        """A cell is an acoustic scale and a penalty."""
+        """Prepare to search cells, each of which is an acoustic scale and a penalty."""
         self.num_cells = len(cells)
         self.scales: Any = [cell[0] for cell in cells]
         self.penalties: Any = [cell[1] for cell in cells]
@@ -156,7 +156,7 @@ def extract_path(
 
 @cython.ccall
 def best_path(lattice: Lattice) -> Lattice:
-    """A linear lattice, empty if no path is complete. Sorts the input if need be."""
+    """Return the cheapest path as a lattice, empty if there is none. Sorts if need be."""
     search: PathSearch = PathSearch()
     linear: Lattice = Lattice.__new__(Lattice)
     with cython.nogil:

@@ -18,7 +18,7 @@ from kaldi_py.errors import KaldiPyError
 
 
 def mean_depth(lattice: Lattice) -> tuple[float, int]:
-    """The depth, in float32, and the frames. Without frames the depth is 1."""
+    """Return the depth, in float32, and the frames. Without frames the depth is 1."""
     frames = num_frames(lattice)
     crossings: cython.longlong = 0
     for arc in lattice.arcs:

@@ -26,7 +26,7 @@ def _check_words(lattice: Lattice, words: SymbolTable) -> cython.void:
 
 
 def examine(lattice: Lattice, words: SymbolTable | None = None) -> Health:
-    """Sorts and trims the lattice."""
+    """Measure a lattice for `info`, having sorted and trimmed it."""
     states, arcs = lattice.num_states, lattice.arcs.size()
     try:
         if lattice.start < 0:

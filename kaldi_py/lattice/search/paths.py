@@ -12,7 +12,6 @@ from cython.cimports.libcpp.vector import vector
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
 
 
 @cython.final
@@ -21,9 +20,9 @@ class Paths:
     """The lattice may be rescaled after the search, but not renumbered."""
 
     if TYPE_CHECKING:
-        arcs: Any
-        bounds: Any
-        final_states: Any
+        arcs: vector[int]
+        bounds: vector[int]
+        final_states: vector[int]
 
     def __init__(self, lattice: Lattice) -> None:
         self.lattice = lattice
@@ -36,7 +35,7 @@ class Paths:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def end_path(self, final_state: cython.int) -> cython.int:
-        """The arcs appended since the last call make a path that ends here."""
+        """Make the arcs appended since the last call a path that ends here."""
         self.bounds.push_back(self.arcs.size())
         self.final_states.push_back(final_state)
         return 0
@@ -52,7 +51,7 @@ class Paths:
         return self.final_states[rank]
 
     def through(self, twin: Lattice) -> Paths:
-        """The same paths in a lattice that differs only in its costs."""
+        """Return the same paths in a lattice that differs only in its costs."""
         if twin.first_arc != self.lattice.first_arc:
             raise ValueError("the lattices differ in shape")
         paths: Paths = Paths(twin)
@@ -65,7 +64,7 @@ class Paths:
         return [self.lattice.arcs[index].word for index in path if self.lattice.arcs[index].word]
 
     def costs(self, rank: int) -> tuple[float, float]:
-        """Graph and acoustic cost, summed in float64."""
+        """Return the graph and the acoustic cost, summed in float64."""
         path = vector[cython.int]()
         final: Arc = self.lattice.finals[self._select(rank, cython.address(path))]
         graph: cython.double = final.graph
@@ -76,7 +75,7 @@ class Paths:
         return graph, acoustic
 
     def linear(self, rank: int) -> Lattice:
-        """A lattice of just this path's arcs."""
+        """Return a lattice of just this path's arcs."""
         path = vector[cython.int]()
         final_state = self._select(rank, cython.address(path))
         linear: Lattice = Lattice.__new__(Lattice)
@@ -84,7 +83,7 @@ class Paths:
         return linear
 
     def nbest_entry(self, rank: int, padded: cython.bint) -> Lattice:
-        """The path as `lattice-to-nbest` writes it, with epsilons joined to the arc before.
+        """Return the path as `lattice-to-nbest` writes it, with epsilons joined to words.
 
         If `padded`, as it is for n > 1, an epsilon leads and another carries the final weight.
         """
@@ -108,7 +107,7 @@ class Paths:
 
 
 def viterbi_path(lattice: Lattice) -> Paths:
-    """The one path of `lattice-best-path`, or none. Sorts the lattice if need be."""
+    """Return the one path of `lattice-best-path`, or none. Sorts the lattice if need be."""
     search: PathSearch = PathSearch()
     paths: Paths = Paths(lattice)
     with cython.nogil:
@@ -121,7 +120,7 @@ def viterbi_path(lattice: Lattice) -> Paths:
 
 
 def random_paths(lattice: Lattice, count: cython.int, random: Callable[[], float]) -> Paths:
-    """Walks that pick evenly among a state's arcs and final weight. Trims and sorts the lattice."""
+    """Draw paths, picking evenly among a state's arcs and final weight. Trims and sorts."""
     connect(lattice)
     require_sorted(lattice)
     paths: Paths = Paths(lattice)

@@ -47,7 +47,7 @@ def _relax(
 def match_words(
     lattice: Lattice, words: Iterable[int], wildcards: Iterable[int] = ()
 ) -> tuple[float, Paths]:
-    """The log-summed cost of all such paths, and the cheapest; infinity and none if none exists.
+    """Return the log-summed cost of the paths with these words, and the cheapest, if any.
 
     `wildcards` in the lattice count as epsilons. Sorts the lattice if need be.
     """

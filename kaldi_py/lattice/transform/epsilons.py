@@ -61,7 +61,7 @@ class _Remover:
     @cython.nogil
     @cython.exceptval(check=False)
     def is_better(self, arc: Arc, other: Arc) -> cython.bint:
-        """The order of the compact lattice semiring."""
+        """Compare two weights in the order of the compact lattice semiring."""
         if arc.graph != other.graph or arc.acoustic != other.acoustic:
             return is_cheaper(arc.graph, arc.acoustic, other.graph, other.acoustic)
         if arc.ids_count != other.ids_count:
@@ -118,7 +118,7 @@ class _Remover:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def collect(self, arc: Arc) -> cython.int:
-        """Of arcs with one word and one target, only the best stays."""
+        """Keep an arc, unless a better one has the same word and target."""
         index: cython.int = self.states[arc.target].latest
         while index >= 0 and self.collected[index].word != arc.word:
             index = self.earlier[index]
@@ -200,7 +200,7 @@ class _Remover:
 
 @cython.ccall
 def remove_epsilons(lattice: Lattice) -> Any:
-    """In place. Their costs and transition-ids pass to the next word, or to the final weight."""
+    """Remove epsilons in place. Their costs and ids pass to the next word or final weight."""
     if lattice.start >= 0:
         remover: _Remover = _Remover()
         remover.lattice = lattice

@@ -11,8 +11,6 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.final
@@ -21,10 +19,10 @@ class Pruner:
     """Keeps its working memory between calls. One thread may use it at a time."""
 
     if TYPE_CHECKING:
-        arc_costs: Any
-        forward: Any
-        backward: Any
-        new_state: Any
+        arc_costs: vector[float]
+        forward: vector[float]
+        backward: vector[float]
+        new_state: vector[int]
 
     @cython.cfunc
     @cython.nogil
@@ -37,7 +35,7 @@ class Pruner:
         beam: cython.float,
         pruned: Lattice,
     ) -> cython.int:
-        """What Kaldi's scale, add-penalty and prune make in turn; `lattice` must be sorted."""
+        """Do what Kaldi's scale, add-penalty and prune do in turn, to a sorted `lattice`."""
         self.acoustic_scale, self.penalty = acoustic_scale, penalty
         pruned.clear()
         pruned.compact = lattice.compact
@@ -168,7 +166,7 @@ def _take_ids(arcs: cython.pointer[vector[Arc]], lattice: Lattice, pruned: Latti
 
 @cython.ccall
 def prune(lattice: Lattice, beam: cython.float) -> Lattice:
-    """A new lattice, empty if no path is complete. Sorts the input if need be."""
+    """Return a pruned copy, empty if no path is complete. Sorts the input if need be."""
     if not beam >= 0:
         raise KaldiPyError(f"the beam must not be negative, but is {beam:g}")
     pruner: Pruner = Pruner.__new__(Pruner)

@@ -48,7 +48,7 @@ def _way_out(lattice: Lattice, state: cython.int) -> cython.pointer[Arc]:
 def _shared_lead(
     lattice: Lattice, state: cython.int, leads: cython.p_int, scratch: Lattice
 ) -> cython.int:
-    """How many ids all paths from a state start with, given `leads` for the later states."""
+    """Count the ids that all paths from a state start with, given the later states' `leads`."""
     first, end = lattice.first_arc[state], lattice.first_arc[state + 1]
     if not lattice.is_final(state) and first == end:
         return 0
@@ -134,7 +134,7 @@ def _is_finite(arc: Arc) -> cython.bint:
 
 @cython.ccall
 def push_costs(lattice: Lattice) -> cython.int:
-    """The best way on from each state but the start then costs nothing."""
+    """Move costs forward, until the best way on from each state but the start is free."""
     rest = vector[Arc]()
     with cython.nogil:
         lattice.check_costs()

@@ -32,7 +32,7 @@ def _add_pieces(
 def split_arcs(
     lattice: Lattice, cut_before: cython.pointer[vector[cython.char]], pieces: Lattice
 ) -> cython.int:
-    """`cut_before` has a flag for each of `lattice.ids`. The first piece keeps word and costs.
+    """Cut arcs before the ids that `cut_before` flags. First pieces keep word and costs.
 
     The frames of final weights move to arcs.
     """
