@@ -7,6 +7,7 @@ from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.table.ctm import write_ctm_line
 from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.libcpp.algorithm import fill_n
 from cython.cimports.libcpp.vector import vector
 
 
@@ -49,6 +50,7 @@ def phone_lengths(model: TransitionModel, alignment: IntVector) -> IntVector:
     """Return each phone followed by its number of frames."""
     pairs: IntVector = IntVector.__new__(IntVector)
     both = cython.address(pairs.values)
+    both.reserve(alignment.values.size() // 2)
     split_phones(model, alignment.values.data(), alignment.values.size(), both, both)
     return pairs
 
@@ -56,11 +58,13 @@ def phone_lengths(model: TransitionModel, alignment: IntVector) -> IntVector:
 def phone_sequence(pairs: IntVector, per_frame: cython.bint) -> IntVector:
     """Return the phones of a result of `phone_lengths`, once each or once a frame."""
     phones: IntVector = IntVector.__new__(IntVector)
+    count: cython.size_t = 0
     for index in range(0, pairs.values.size(), 2):
-        repeats: cython.int = pairs.values[index + 1]
-        phones.values.resize(
-            phones.values.size() + (repeats if per_frame else 1), pairs.values[index]
-        )
+        count += pairs.values[index + 1] if per_frame else 1
+    phones.values.resize(count)
+    out: cython.p_int = phones.values.data()
+    for index in range(0, pairs.values.size(), 2):
+        out = fill_n(out, pairs.values[index + 1] if per_frame else 1, pairs.values[index])
     return phones
 
 

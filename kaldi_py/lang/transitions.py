@@ -6,7 +6,14 @@ The acoustic model that follows is never read, so its kind and size do not matte
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lang.transitions import Transition
+from cython.cimports.kaldi_py.lang.transitions import (
+    ENDS_PHONE,
+    IN_FIRST_STATE,
+    IS_LOOP,
+    MAY_BE_LAST,
+    PHONE_UNIT,
+    Transition,
+)
 from cython.cimports.kaldi_py.table.fields import FieldReader
 from cython.cimports.libcpp.vector import vector
 
@@ -22,13 +29,17 @@ if TYPE_CHECKING:
 @cython.final
 @cython.cclass
 class TransitionModel:
-    """`transitions` is indexed by transition-id, from 1 to `num_ids`."""
+    """`transitions` is indexed by transition-id, from 1 to `num_ids`.
+
+    `summaries` packs each one's phone and flags into a word, for the loops over every frame.
+    """
 
     if TYPE_CHECKING:
         name: str
         num_ids: int
         is_chain: bool
         transitions: vector[Transition]
+        summaries: vector[int]
 
     def mismatch(self, cause: str) -> KaldiPyError:
         return KaldiPyError(f"the model {self.name} does not match: {cause}")
@@ -38,16 +49,21 @@ class TransitionModel:
     @cython.exceptval(-1, check=False)
     def check_ids(self, ids: cython.p_const_int, count: cython.int) -> cython.int:
         """Refuse a run of ids that this model cannot have produced. Lookups are safe after it."""
-        transitions = self.transitions.data()
+        farthest: cython.uint = 0
         for frame in range(count):
-            if not 1 <= ids[frame] <= self.num_ids:
-                with cython.gil:
-                    raise self.mismatch(f"it has no transition-id {ids[frame]}")
-        broken: cython.bint = False
+            farthest = max(farthest, cython.cast(cython.uint, ids[frame]) - 1)
+        if count and farthest >= cython.cast(cython.uint, self.num_ids):
+            with cython.gil:
+                raise self.mismatch(
+                    f"it has no transition-id {cython.cast(cython.int, farthest + 1)}"
+                )
+        summaries = self.summaries.data()
+        broken: cython.uint = 0
         for frame in range(1, count):
-            before, after = transitions + ids[frame - 1], transitions + ids[frame]
-            broken |= (before.phone != after.phone) > (before.may_be_last & after.in_first_state)
-            broken |= before.is_loop & after.is_loop & (before.state != after.state)
+            before, after = summaries[ids[frame - 1]], summaries[ids[frame]]
+            may_change: cython.bint = (before & MAY_BE_LAST != 0) & (after & IN_FIRST_STATE != 0)
+            broken |= ((before ^ after) >= PHONE_UNIT) > may_change
+            broken |= before & after & IS_LOOP & (ids[frame - 1] != ids[frame])
         if broken:
             with cython.gil:
                 raise self.mismatch("read with it, the frames do not follow its HMMs")
@@ -63,17 +79,21 @@ class TransitionModel:
 
         With `reorder` a state's self-loops come after the transition that leaves it.
         """
-        transitions = self.transitions.data()
-        ended: cython.bint = False
-        for frame in range(count):
-            here = transitions + ids[frame]
-            if ended and not (reorder and here.is_loop):
-                return frame
-            if here.phone != transitions[ids[0]].phone:
-                with cython.gil:
-                    raise self.mismatch("two phones overlap (or is --reorder wrong?)")
-            ended |= here.ends_phone
-        return count if ended else count + 1
+        summaries = self.summaries.data()
+        frame: cython.int = 0
+        met: cython.uint = 0
+        changed: cython.uint = 0
+        while frame < count and not met & ENDS_PHONE:
+            met = summaries[ids[frame]]
+            changed |= met ^ summaries[ids[0]]
+            frame += 1
+        while reorder and frame < count and summaries[ids[frame]] & IS_LOOP:
+            changed |= summaries[ids[frame]] ^ met
+            frame += 1
+        if changed >= PHONE_UNIT:
+            with cython.gil:
+                raise self.mismatch("two phones overlap (or is --reorder wrong?)")
+        return frame if met & ENDS_PHONE else count + 1
 
     @cython.cfunc
     @cython.nogil
@@ -188,6 +208,9 @@ def _add_states(
             pdf: cython.int = pdfs[place + is_loop]
             transition = Transition(phone, first_id, pdf, is_loop, ends, is_first, may_be_last)
             model.transitions.push_back(transition)
+            flags: cython.uint = IS_LOOP * is_loop + ENDS_PHONE * ends
+            flags += IN_FIRST_STATE * is_first + MAY_BE_LAST * may_be_last
+            model.summaries.push_back(PHONE_UNIT * cython.cast(cython.uint, phone) + flags)
 
 
 def _read_model(fields: FieldReader, model: TransitionModel) -> None:
@@ -208,6 +231,7 @@ def _read_model(fields: FieldReader, model: TransitionModel) -> None:
     fields.expect("</TransitionModel>")
     model.num_ids = num_ids
     model.transitions.resize(1)
+    model.summaries.resize(1)
     emitting: dict[int, set[int]] = {}
     for phone, state, _ in runs:
         emitting.setdefault(phone, set()).add(state)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.table.int_vector import IntVector
+from cython.cimports.libcpp.algorithm import remove
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
@@ -19,11 +20,12 @@ class NotLinearError(KaldiPyError):
 def path_arcs(lattice: Lattice, arcs: cython.pointer[vector[Arc]]) -> cython.int:
     """List the arcs in order, and last the final weight."""
     state: cython.int = lattice.start
+    arcs.reserve(lattice.num_states)
     for _ in range(lattice.num_states if state >= 0 else 0):
-        first = lattice.first_arc[state]
-        if lattice.first_arc[state + 1] - first + lattice.is_final(state) != 1:
+        first, ends = lattice.first_arc[state], lattice.is_final(state)
+        if lattice.first_arc[state + 1] - first + ends != 1:
             break
-        if lattice.is_final(state):
+        if ends:
             arcs.push_back(lattice.finals[state])
             return 0
         arcs.push_back(lattice.arcs[first])
@@ -48,14 +50,16 @@ def linear_parts(lattice: Lattice) -> tuple[IntVector, IntVector, float, float]:
     acoustic: cython.float = 0
     arcs = vector[Arc]()
     path_arcs(lattice, cython.address(arcs))
+    words.values.reserve(arcs.size())
+    ids.values.reserve(lattice.ids.size())
     for arc in arcs:
         graph += arc.graph
         acoustic += arc.acoustic
         if arc.word:
             words.values.push_back(arc.word)
-        for index in range(arc.ids_start, arc.ids_start + arc.ids_count):
-            if lattice.ids[index]:
-                ids.values.push_back(lattice.ids[index])
+        first = lattice.ids.data() + arc.ids_start
+        ids.values.insert(ids.values.end(), first, first + arc.ids_count)
+    ids.values.erase(remove(ids.values.begin(), ids.values.end(), 0), ids.values.end())
     return words, ids, graph, acoustic
 
 
@@ -87,9 +91,13 @@ def checked_words(words: IntVector) -> IntVector:
 def make_linear(words: IntVector, ids: IntVector, graph: float, acoustic: float) -> Lattice:
     """Build a path from its `linear_parts`. As in Kaldi, word n is put at frame n."""
     linear: Lattice = Lattice.__new__(Lattice)
-    linear.start = linear.add_state()
     num_words: cython.int = checked_words(words).values.size()
     num_ids: cython.int = ids.values.size()
+    linear.arcs.reserve(num_words + 1)
+    linear.sources.reserve(num_words + 1)
+    linear.finals.reserve(num_words + 2)
+    linear.ids.reserve(num_ids)
+    linear.start = linear.add_state()
     frame: cython.int = 0
     while frame < max(num_words, num_ids):
         arc: Arc = make_arc(0, -1, 0, 0)

@@ -5,14 +5,18 @@ from __future__ import annotations
 import cython
 from cython.cimports.cpython.buffer import PyBUF_READ
 from cython.cimports.cpython.memoryview import PyMemoryView_FromMemory
+from cython.cimports.cpython.unicode import PyUnicode_AsUTF8AndSize
 from cython.cimports.kaldi_py.native.numbers import print_double
 from cython.cimports.libc.math import fabs, nearbyint, signbit
 from cython.cimports.libc.stdlib import free, realloc
 from cython.cimports.libc.string import memcpy, memset, strlen
 
+from kaldi_py.errors import KaldiPyError, printable
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
 # Bytes that any one number can need: a float32 has up to 39 digits before its point.
 NUMBER_ROOM = cython.declare(cython.int, 64)
@@ -71,6 +75,13 @@ def _format_decimal(
 ) -> cython.p_char:
     """Write `scaled / 10**decimals`, rounded to that many decimals, and always with its point."""
     digits = cython.cast(cython.longlong, nearbyint(scaled))
+    if 0 < decimals <= 4 and digits < 100_000_000:
+        # Dividing by a constant is several times quicker, so pad to four decimals and drop some.
+        digits *= cython.cast(cython.longlong, POWERS_OF_TEN[4 - decimals])
+        out = _format_int(out, digits // 10000)
+        out[0] = ord(".")
+        memcpy(out + 1, cython.address(FOUR_DIGITS[digits % 10000]), 4)
+        return out + 1 + decimals
     unit = cython.cast(cython.longlong, POWERS_OF_TEN[decimals])
     point = _format_int(out, digits // unit)
     # Adding the unit keeps the fraction's leading zeros; the point then replaces its 1.
@@ -250,10 +261,30 @@ class Sink:
 
     @cython.ccall
     def write_text(self, text: str) -> object:
+        size: cython.Py_ssize_t = 0
+        if text.isascii():  # Its characters are then its bytes, which need no copy.
+            characters = PyUnicode_AsUTF8AndSize(text, cython.address(size))
+            return self.append(characters, size)
         return self.write(text.encode("utf-8", "surrogateescape"))
 
-    def truncate(self, size: cython.Py_ssize_t) -> None:
-        self.size = max(0, min(self.size, size))
+    def write_entry(
+        self, key: str, write_value: Callable[[Sink, Any, bool], object], value: Any, binary: bool
+    ) -> int:
+        """Write an archive's entry whole or not at all, and return the new size."""
+        start: cython.Py_ssize_t = self.size
+        try:
+            self.write_text(key)
+            lowest: cython.uchar = 0xFF if self.size > start else 0
+            for index in range(start, self.size):
+                lowest = min(lowest, cython.cast(cython.uchar, self.data[index]))
+            if lowest <= ord(" "):
+                raise KaldiPyError(f"'{printable(key)}' cannot be a key: it must be one word")
+            self.put_char(ord(" "))
+            write_value(self, value, binary)
+        except BaseException:
+            self.size = start
+            raise
+        return self.size
 
     def take(self) -> bytes:
         """Return the content, leaving the buffer empty."""

@@ -141,6 +141,11 @@ class Source:
             else:
                 break
         length: cython.Py_ssize_t = 0
+        at_hand = min(self.end - self.position, MAX_KEY_BYTES)
+        while (
+            length < at_hand and cython.cast(cython.uchar, self.data[self.position + length]) > 32
+        ):
+            length += 1
         while self.has(length + 1) and not is_space(self.data[self.position + length]):
             byte: cython.uchar = self.data[self.position + length]
             length += 1

@@ -21,6 +21,29 @@ class Skip(Exception):
     """Raised by a driver's work to leave its entry out. The warning names the key as `{key}`."""
 
 
+def _in_threads(
+    work: Callable[[Any], object],
+    entries: Iterator[tuple[str, Any]],
+    is_quick: Callable[[Any], bool],
+) -> Iterator[tuple[str, object]]:
+    """Yield each key with the result of the work, or with what it raised."""
+    from kaldi_py.native.parallel import ordered_map
+
+    def attempt(entry: tuple[str, Any]) -> tuple[str, object]:
+        try:
+            return entry[0], work(entry[1])
+        except (Skip, KaldiPyError) as error:
+            return entry[0], error.with_traceback(None)
+
+    return ordered_map(attempt, entries, is_quick=lambda entry: is_quick(entry[1]))
+
+
+def _delivered(outcome: Any) -> Any:
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
 class TableDriver:
     """Applies some work to each entry of a table. `done` and `skipped` count the entries so far.
 
@@ -79,33 +102,24 @@ class TableDriver:
 
         `threaded` pays when `work` spends well over 100 microseconds an entry without the GIL.
         """
-        joined = bool(self._joined)
-
-        def attempt(entry: tuple[str, Any]) -> tuple[str, Result | Skip]:
-            key, value = entry
+        entries: Iterator[tuple[str, Any]] = self._entries
+        step, is_quick = work, self._is_quick
+        if self._joined:
+            entries = self._rows()
+            step, is_quick = lambda row: work(*row), lambda row: self._is_quick(row[0])
+        if threaded:
+            entries, step = _in_threads(step, entries, is_quick), _delivered
+        for key, value in entries:
             try:
-                return key, work(*value) if joined else work(value)
+                result = step(value)
             except Skip as skip:
-                return key, skip.with_traceback(None)
+                log.warn(str(skip).replace("{key}", printable(key), 1))
+                self.skipped += 1
             except KaldiPyError as error:
                 raise self.error(key, error) from None
-
-        def is_quick(entry: tuple[str, Any]) -> bool:
-            return self._is_quick(entry[1][0] if joined else entry[1])
-
-        entries = self._rows() if joined else self._entries
-        outcomes: Iterator[tuple[str, Result | Skip]] = map(attempt, entries)
-        if threaded:
-            from kaldi_py.native.parallel import ordered_map
-
-            outcomes = ordered_map(attempt, entries, is_quick=is_quick)
-        for key, outcome in outcomes:
-            if isinstance(outcome, Skip):
-                log.warn(str(outcome).replace("{key}", printable(key), 1))
-                self.skipped += 1
             else:
                 self.done += 1
-                yield key, outcome
+                yield key, result
 
     def write(
         self, work: Callable[..., object], writer: TableWriter, threaded: bool = False

@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from kaldi_py.native.sink import Sink
     from kaldi_py.native.source import Source
 
+_LAYOUTS = {b"\0B\4": "<f", b"\0B\10": "<d"}
+
 
 def write_float(sink: Sink, value: float, binary: bool) -> None:
-    sink.write(b"\0B\4" + pack("<f", value) if binary else b"%.7g \n" % value)
+    sink.write(pack("<3sf", b"\0B\4", value) if binary else b"%.7g \n" % value)
 
 
 def write_float_pairs(sink: Sink, pairs: Sequence[tuple[float, float]], binary: bool) -> None:
@@ -46,7 +48,7 @@ def read_float(source: Source) -> float:
     try:
         if source.peek() != 0:
             return unpack("<f", pack("<f", float(source.read_line())))[0]
-        layout = {b"\0B\4": "<f", b"\0B\10": "<d"}[header := source.read(3)]
+        layout = _LAYOUTS[header := source.read(3)]
         return unpack(layout, source.read(header[2]))[0]
     except (ValueError, KeyError, OverflowError):
         raise KaldiPyError("this is not a single number that float32 can hold") from None

@@ -6,7 +6,7 @@ import cython
 from cython.cimports.kaldi_py.native.numbers import is_space, parse_int
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.native.source import Source
-from cython.cimports.libc.string import memcpy
+from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, printable
@@ -37,20 +37,37 @@ class IntVector:
         return self.values
 
 
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _read_binary(source: Source, numbers: IntVector) -> cython.int:
+    count: cython.int = 0
+    if source.has(3) and memcmp(source.data + source.position, b"\0B\4", 3):
+        raise KaldiPyError("this is not a vector of integers")
+    if source.has(7):
+        memcpy(cython.address(count), source.data + source.position + 3, 4)
+    if count < 0:
+        raise KaldiPyError(f"the data is damaged: it gives a length of {count}")
+    size = 7 + 5 * cython.cast(cython.Py_ssize_t, count)
+    if not source.has(size):
+        raise KaldiPyError("the data is cut short")
+    numbers.values.resize(count)
+    values, cell = numbers.values.data(), source.data + source.position + 7
+    odd_sizes: cython.int = 0
+    for index in range(count):
+        odd_sizes |= cell[0] ^ 4
+        memcpy(values + index, cell + 1, 4)
+        cell += 5
+    if odd_sizes:
+        raise KaldiPyError("this is not a vector of 32-bit integers")
+    source.position += size
+    return 0
+
+
 def read_int_vector(source: Source) -> IntVector:
     result: IntVector = IntVector.__new__(IntVector)
     value: cython.int = 0
     if source.peek() == 0:
-        if source.read(3) != b"\0B\4":
-            raise KaldiPyError("this is not a vector of integers")
-        count: cython.Py_ssize_t = source.read_int()
-        packed: bytes = source.read(5 * count)
-        cell: cython.p_const_char = packed
-        result.values.resize(count)
-        for index in range(count):
-            if cell[5 * index] != 4:
-                raise KaldiPyError("this is not a vector of 32-bit integers")
-            memcpy(result.values.data() + index, cell + 5 * index + 1, 4)
+        _read_binary(source, result)
         return result
     line: bytes = source.read_line()
     first: cython.p_const_char = line
@@ -97,5 +114,6 @@ def write_int_pairs(sink: Sink, numbers: IntVector, binary: cython.bint) -> None
         return
     for index in range(count):
         sink.put_ints(numbers.values.data() + 2 * index, 2, ord(" "))
-        sink.put_text(b" ; " if index + 1 < count else b" ")
+        sink.append(b" ; ", 3)
+    sink.size -= 2 * (count > 0)
     sink.put_char(ord("\n"))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
     from kaldi_py.table.shell import Command
 
-_FLUSH_BYTES = 1 << 17
+FLUSH_BYTES = 1 << 17
 
 
 def _final_path(name: str) -> str:
@@ -120,7 +120,7 @@ class Output:
         self.sink.drain(self._send_content)
 
     def end_entry(self) -> None:
-        if self.sink.size >= _FLUSH_BYTES:
+        if self.sink.size >= FLUSH_BYTES:
             self.flush()
 
     def write(self, content: bytes | str) -> None:

@@ -136,12 +136,8 @@ class TableLookup(Generic[Value]):
         else:
             self._entries = entries or read_table(rspecifier, read_value)
 
-    def _read_next(self) -> bool:
-        entry = next(self._entries, None)
-        if entry is None:
-            self.is_complete = True
-            return False
-        key = entry[0]
+    def _admit(self, key: str) -> None:
+        """Note a key that was just read, refusing one that repeats or breaks the `s` promise."""
         if key in self._seen:
             raise KaldiPyError("it occurs twice").within(self.name, key)
         self._seen.add(key)
@@ -149,8 +145,14 @@ class TableLookup(Generic[Value]):
             if key_bytes(key) < self._last_read:
                 raise KaldiPyError("out of order, despite the s option").within(self.name, key)
             self._last_read = key_bytes(key)
-        self.held[key] = entry[1]
-        return True
+
+    def _read_next(self) -> bool:
+        for key, value in self._entries:
+            self._admit(key)
+            self.held[key] = value
+            return True
+        self.is_complete = True
+        return False
 
     def get(self, key: str) -> Value | None:
         """Return the value, or None if the table lacks it."""
@@ -158,13 +160,20 @@ class TableLookup(Generic[Value]):
         if self._places is not None:
             place = self._places.get(key)
             return _load(key, place, self._read_value, specifier.permissive) if place else None
-        held = self.held
-        asked_before = self._release and key in self._seen and key not in held
+        held, seen = self.held, self._seen
+        asked_before = self._release and key in seen and key not in held
         if specifier.sorted or specifier.called_sorted:
             self._seek_in_order(key)
-        else:
-            while not asked_before and key not in held and self._read_next():
-                pass
+        elif key not in seen:
+            for found, value in self._entries:
+                if found == key and self._release:
+                    seen.add(key)
+                    return value
+                self._admit(found)
+                held[found] = value
+                if found == key:
+                    return value
+            self.is_complete = True
         if asked_before:
             raise KaldiPyError("it is asked for twice").within(self.name, key)
         return held.pop(key, None) if self._release else held.get(key)

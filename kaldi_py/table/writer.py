@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.table.outputs import Output
+from kaldi_py.errors import KaldiPyError
+from kaldi_py.table.outputs import FLUSH_BYTES, Output
+from kaldi_py.table.reader import key_bytes
 from kaldi_py.table.specifier import WriteSpecifier
 
 TYPE_CHECKING = False
@@ -51,23 +52,19 @@ class TableWriter:
             if self._wanted:
                 self._write_own_file(key, value)
             return
-        if not key or " " in key or not (key.isprintable() or min(key) > " "):
-            raise KaldiPyError(f"'{printable(key)}' cannot be a key: it must be one word")
-        sink = archive.sink
-        size = sink.size
-        sink.write_text(key + " ")
         if self._index:
-            self._index_lines.append(f"{key} {self._specifier.archive}:{archive.tell()}\n")
+            place = f"{self._specifier.archive}:{archive.tell() + len(key_bytes(key)) + 1}"
+            self._index_lines.append(f"{key} {place}\n")
         try:
-            self._write_value(sink, value, self._specifier.binary)
+            size = archive.sink.write_entry(key, self._write_value, value, self._specifier.binary)
         except BaseException:
-            sink.truncate(size)
+            del self._index_lines[-1:]
             raise
         if self._specifier.flush:
             archive.flush()
             self._write_index()
-        else:
-            archive.end_entry()
+        elif size >= FLUSH_BYTES:
+            archive.flush()
 
     def write_lines(self, lines: bytes) -> None:
         """Write many entries of one text line each, already formatted with their keys."""
