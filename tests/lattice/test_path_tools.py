@@ -111,6 +111,20 @@ def test_a_flat_lattice_with_countless_paths(ours):
     assert len({line.count(" 1") for line in words.splitlines()}) == 20
 
 
+@pytest.mark.parametrize("option", ["", "--distinct", "--random"])
+def test_a_list_past_the_limit_is_refused_before_it_takes_memory(option, ours, tmp_path):
+    slots = " | ".join(f"{n} {n + 1} {word} 0,0,1" for n in range(40) for word in (1, 2))
+    script = f"ulimit -d 200000; lattice-to-nbest --n=100000000 {option} ark:- ark:out"
+    message = ours.error(script, entry("u", slots + " | 40").encode())
+    assert "utterance u: a list holds at most 1,000,000 paths" in message
+    assert not any(tmp_path.iterdir())
+
+
+def test_any_n_lists_all_the_paths_of_a_small_lattice(ours):
+    listed = ours.out("lattice-to-nbest --n=100000000 ark:- ark,t:-", entry("u", "A").encode())
+    assert list(paths(listed)) == ["u-1", "u-2"]
+
+
 def test_random_paths(ours):
     archive = random_archive(7, 50).encode()
     draw = "lattice-to-nbest --random --n=30 --srand={} ark:- ark,t:-"

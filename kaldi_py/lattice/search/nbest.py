@@ -20,6 +20,7 @@ from cython.cimports.libcpp.algorithm import reverse
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.search.paths import check_list_size
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -227,6 +228,7 @@ def best_paths(
     """
     if count < 1:
         raise KaldiPyError(f"the number of paths must be at least 1, not {count}")
+    check_list_size(lattice, count)
     search: _Search = _Search(lattice, count, distinct, float32)
     paths: Paths = Paths(lattice)
     with cython.nogil:

@@ -9,9 +9,13 @@ from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
 from cython.cimports.kaldi_py.lattice.search.best_path import PathSearch, extract_path
 from cython.cimports.libcpp.vector import vector
 
+from kaldi_py.errors import KaldiPyError
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+MOST_PATHS = 1_000_000
 
 
 @cython.final
@@ -106,6 +110,25 @@ class Paths:
         return linear
 
 
+def check_list_size(lattice: Lattice, count: int, with_repeats: bool = False) -> None:
+    """Refuse at once a list of `count` paths that would pass the limit. Sorts if need be."""
+    if count > MOST_PATHS and (with_repeats or _count_paths(lattice) > MOST_PATHS):
+        raise KaldiPyError(f"a list holds at most {MOST_PATHS:,} paths, the limit; ask for fewer")
+
+
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _count_paths(lattice: Lattice) -> cython.double:
+    require_sorted(lattice)
+    onward = vector[cython.double]()
+    onward.resize(lattice.num_states)
+    for state in range(lattice.num_states - 1, -1, -1):
+        onward[state] = lattice.is_final(state)
+        for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+            onward[state] += onward[lattice.arcs[index].target]
+    return onward[lattice.start] if lattice.start >= 0 else 0
+
+
 def viterbi_path(lattice: Lattice) -> Paths:
     """Return the one path of `lattice-best-path`, or none. Sorts the lattice if need be."""
     search: PathSearch = PathSearch()
@@ -121,6 +144,7 @@ def viterbi_path(lattice: Lattice) -> Paths:
 
 def random_paths(lattice: Lattice, count: cython.int, random: Callable[[], float]) -> Paths:
     """Draw paths, picking evenly among a state's arcs and final weight. Trims and sorts."""
+    check_list_size(lattice, count, with_repeats=True)
     connect(lattice)
     require_sorted(lattice)
     paths: Paths = Paths(lattice)
