@@ -2,9 +2,10 @@
 
 import py_compile
 import re
+import sys
 
 import pytest
-from support import KALDI_BIN, Shell
+from support import KALDI_BIN, ROOT, Shell
 from support.lattices import entry
 
 from kaldi_py.cli import catalog, quick_imports
@@ -111,14 +112,15 @@ def test_an_edited_module_is_not_run_from_its_old_bytecode(tmp_path):
 
 @pytest.mark.parametrize("tool", TOOLS)
 def test_tools_import_nothing_slow(tool, ours):
+    # Without site, whose .pth files may import the very modules that are looked for.
     script = f"""
 import sys
-before = set(sys.modules)
+sys.path[:] = {[str(ROOT), *sys.path]}
 from kaldi_py.cli import catalog
 from kaldi_py.cli import main
 from kaldi_py.cli import tool
 catalog.load("tools", "{tool}")
-print(*set(sys.modules) - before)
+print(*sys.modules)
 """
-    loaded = set(ours.text("python -", script.encode()).split())
-    assert not loaded & {"numpy", "tqdm", "typing", "dataclasses", "argparse", "subprocess"}
+    loaded = set(ours.text("python -S -", script.encode()).split())
+    assert not loaded & {"numpy", "tqdm", "typing", "re", "enum", "collections", "threading"}

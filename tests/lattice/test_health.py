@@ -78,8 +78,8 @@ def test_oracle_by_enumeration(wildcard, ours, tmp_path):
         assert distance(words, wanted) == fewest == inserted + deleted + substituted
         assert len(wanted) == length == len(words) - inserted + deleted
         (path,) = best[key]
-        rivals = [other for other in everything[key] if counted(other[0]) == words]
-        assert path in rivals and sum(path[2:]) == min(sum(other[2:]) for other in rivals)
+        alike = [other for other in everything[key] if counted(other[0]) == words]
+        assert path in alike and sum(path[2:]) == min(sum(other[2:]) for other in alike)
 
 
 @pytest.mark.parametrize(
