@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kaldi_py.api.files import Path
 from kaldi_py.errors import KaldiPyError
@@ -14,11 +14,16 @@ from kaldi_py.scoring.score import score_decode
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.summary import summary
 
+if TYPE_CHECKING:
+    from kaldi_py.scoring.measure import Outcome
+    from kaldi_py.scoring.nist.outcome import NistOutcome
+
 
 class Score(NamedTuple):
     """The best cell, every cell's counts by (LM weight, penalty), and what was not scored.
 
-    `missing` are references with no usable lattice. As in Kaldi, the counts leave them out.
+    `missing` are references with no usable lattice. As in Kaldi, the counts leave them out, but
+    NIST scoring counts their words as deletions. It also gives the counts of the `subsets`.
     """
 
     lm_weight: int
@@ -28,6 +33,7 @@ class Score(NamedTuple):
     missing: list[str]
     unreferenced: list[str]
     summary: str
+    subsets: Mapping[str, ErrorCounts] = {}
 
     @property
     def percent(self) -> float:
@@ -54,6 +60,11 @@ def score(
     encoding: str = "utf-8",
     recipe: Path | None = None,
     cmd: str = "run.pl",
+    nist: bool = False,
+    ignore: str | Iterable[str] = (),
+    subsets: Mapping[str, str] | None = None,
+    model: Path | None = None,
+    frame_shift: float | None = None,
 ) -> Score:
     """Do what `kaldi-py score` does, result files included. A partial result also warns."""
     if unit not in ("word", "char"):
@@ -71,7 +82,19 @@ def score(
         encoding=encoding,
         cmd=cmd,
     )
-    (outcome,) = score_decode(DecodeDir(decode, graph=graph, data=data, recipe=recipe), settings)
+    directory = DecodeDir(decode, graph=graph, data=data, model=model, recipe=recipe)
+    outcome: Outcome | NistOutcome
+    if nist:
+        from kaldi_py.scoring.nist.score import score_nist
+        from kaldi_py.scoring.nist.settings import NistSettings
+
+        (outcome,) = score_nist(directory, settings, NistSettings(ignore, subsets, frame_shift))
+        text, subset_counts = outcome.summary, outcome.subsets
+    elif ignore or subsets or model or frame_shift:
+        raise KaldiPyError("ignore=, subsets=, model= and frame_shift= go with nist=True")
+    else:
+        (outcome,) = score_decode(directory, settings)
+        text, subset_counts = summary([outcome], settings), {}
     if outcome.missing:
         message = f"{decode}: partial result: {len(outcome.missing)} references have no lattice"
         warnings.warn(message, stacklevel=2)
@@ -82,5 +105,6 @@ def score(
         {(cell.lm_weight, cell.penalty): counts for cell, counts in outcome.grid.items()},
         outcome.missing,
         outcome.unreferenced,
-        summary([outcome], settings).rstrip("\n"),
+        text.rstrip("\n"),
+        subset_counts,
     )

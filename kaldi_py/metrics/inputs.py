@@ -7,7 +7,7 @@ from collections.abc import Mapping
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.error_rate import ErrorRate
-from kaldi_py.text.formats.sides import TIMED, read_sides
+from kaldi_py.text.formats.sides import TIMED, Side, read_sides
 from kaldi_py.text.transcripts import Transcripts
 
 TYPE_CHECKING = False
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from typing import Any
 
     from kaldi_py.metrics.nist.inputs import NistTexts
-    from kaldi_py.text.formats.sides import Side
     from kaldi_py.text.rules import TextRules
     from kaldi_py.text.settings import TextSettings
 
@@ -58,13 +57,13 @@ class Inputs:
             result.cross_entropy = self.nist.cross_entropy(system, result.rules)
 
 
-def read_inputs(sources: Sequence[Source], settings: TextSettings) -> Inputs:
+def read_inputs(sources: Sequence[Source | Side], settings: TextSettings) -> Inputs:
     """Reads a reference, followed by each system's hypotheses.
 
     The sources are all lists of utterances, all mappings from keys to utterances, or any mixture
     of paths (a string is a path) and `Transcripts`. One path alone holds both sides.
     """
-    files = [s for s in sources if isinstance(s, str | os.PathLike | Transcripts)]
+    files = [s for s in sources if isinstance(s, str | os.PathLike | Transcripts | Side)]
     if len(files) == len(sources):
         return _of_sides(read_sides(files, settings), settings)
     from kaldi_py.metrics import held_texts

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.native.stopping import check_stop
-from cython.cimports.libc.math import sqrt
+from cython.cimports.kaldi_py.text.timed_word import TimedWord
+from cython.cimports.libc.math import NAN, log, sqrt
 from cython.cimports.libc.string import memcmp, memcpy
 from cython.cimports.libcpp.vector import vector
 
@@ -13,7 +14,7 @@ from kaldi_py.text.segments import NO_WORD, Alternatives
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
 
     from kaldi_py.text.segments import Item
 
@@ -25,6 +26,9 @@ BLOCK_CELLS = cython.declare(cython.int, 2_000_000)
 # Sums are float32, as sclite's are: their rounding decides ties.
 SUBSTITUTION_COST = cython.declare(cython.float, 4)
 GAP_COST, OPTIONAL_GAP_COST, NO_WORD_COST = 3, 2, 0.001
+# Without a floor, one wrong word of confidence 1 would cost infinitely much.
+LOWEST_CONFIDENCE = cython.declare(cython.double, 0.0000001)
+HIGHEST_CONFIDENCE = cython.declare(cython.double, 0.9999999)
 # In place of a node's word: the start, and the meeting of two branches.
 START = cython.declare(cython.int, -1)
 JOIN = cython.declare(cython.int, -2)
@@ -75,6 +79,49 @@ GAP = Unit(b"")
 
 @cython.final
 @cython.cclass
+class Tally:
+    """Counts of steps. `log_likelihood` is that of the words' correctness, by their confidences."""
+
+    correct = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    substitutions = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    deletions = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    insertions = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    sentences = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    wrong_sentences = cython.declare(cython.Py_ssize_t, visibility="readonly")
+    log_likelihood = cython.declare(cython.double, visibility="readonly")
+
+    def __init__(self, parts: Iterable[Tally] = ()) -> None:
+        part: Tally
+        for part in parts:
+            self.correct += part.correct
+            self.substitutions += part.substitutions
+            self.deletions += part.deletions
+            self.insertions += part.insertions
+            self.sentences += part.sentences
+            self.wrong_sentences += part.wrong_sentences
+            self.log_likelihood += part.log_likelihood
+
+    @property
+    def words(self) -> int:
+        return self.correct + self.substitutions + self.deletions
+
+    @property
+    def errors(self) -> int:
+        return self.substitutions + self.deletions + self.insertions
+
+    @property
+    def cross_entropy(self) -> float:
+        """The normalised cross entropy, which is NaN if the words are all right or all wrong."""
+        right: cython.double = self.correct
+        wrong: cython.double = self.substitutions + self.insertions
+        if not (right and wrong):
+            return NAN
+        share = right / (right + wrong)
+        return 1 - self.log_likelihood / (right * log(share) + wrong * log(1 - share))
+
+
+@cython.final
+@cython.cclass
 class Steps:
     """One segment's alignment, as lists with an entry for each step.
 
@@ -92,6 +139,24 @@ class Steps:
     ) -> None:
         self.letters, self.reference, self.hypothesis = letters, reference, hypothesis
         self.sources = sources
+
+    def tally(self, has_confidences: cython.bint = False) -> Tally:
+        """Count the steps. As in sclite, a confidence is a float32, and 0 where there is none."""
+        tally: Tally = Tally.__new__(Tally)
+        for index in range(len(self.letters)):
+            letter: cython.char = self.letters[index]
+            tally.correct += letter == ord("C")
+            tally.substitutions += letter == ord("S")
+            tally.deletions += letter == ord("D")
+            tally.insertions += letter == ord("I")
+            if has_confidences and (source := self.sources[index]) is not None:
+                given: cython.float = 0
+                if type(source) is TimedWord:
+                    given = cython.cast(TimedWord, source).confidence or 0
+                chance: cython.double = min(max(LOWEST_CONFIDENCE, given), HIGHEST_CONFIDENCE)
+                tally.log_likelihood += log(chance if letter == ord("C") else 1 - chance)
+        tally.sentences, tally.wrong_sentences = 1, tally.correct < len(self.letters)
+        return tally
 
     def compared_words(self) -> tuple[list[bytes], list[bytes]]:
         """Return both sides' words without gaps, spelled alike wherever a step is correct."""
@@ -194,7 +259,7 @@ class ScliteAligner:
                     end = graph.add(Node(JOIN, joined, end, 0, False, b"", 0), GAP, None)
                 joined = end
             return max(joined, last)
-        spelling = item if type(item) is bytes else item.text  # type: ignore[attr-defined]
+        spelling = cython.cast(TimedWord, item).text if type(item) is TimedWord else item
         unit: Unit = self.units.get(spelling)  # type: ignore[assignment]
         if unit is None:
             unit = self.units[spelling] = self.read(spelling)

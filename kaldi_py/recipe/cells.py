@@ -9,10 +9,11 @@ from kaldi_py.lattice.weighting import Weighting
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
 
 MAX_CELLS = 2000
 _COARSE_STEP = 0.5
+_MOST_SEARCH_ROUNDS = 8
 
 
 def is_penalty(text: str) -> bool:
@@ -91,3 +92,13 @@ def widened(best: Collection[Cell], cells: Collection[Cell]) -> list[Cell]:
     if len(weights) * len(penalties) > MAX_CELLS:
         return list(cells)
     return grid(sorted(weights), [spelling.get(p, str(p)) for p in sorted(penalties)])
+
+
+def search_rounds(best: Callable[[], list[Cell]], scored: Collection[Cell]) -> Iterator[list[Cell]]:
+    """Yield new cells for the caller to add to `scored`, for as long as that changes the `best`."""
+    for _ in range(_MOST_SEARCH_ROUNDS):
+        before = best()
+        if cells := [cell for cell in widened(before, scored) if cell not in scored]:
+            yield cells
+        if before == best():
+            return

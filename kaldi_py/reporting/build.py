@@ -17,8 +17,8 @@ from kaldi_py.reporting.analysis.lexicon import keyword_units
 from kaldi_py.reporting.analysis.words import WordCounts
 from kaldi_py.reporting.decode_logs import real_time_factor
 from kaldi_py.reporting.decode_parts import add_decode_parts, spells_words
-from kaldi_py.reporting.decodes import DecodeTexts, Tuning
-from kaldi_py.reporting.diagnosis import Report, diagnose
+from kaldi_py.reporting.decodes import DecodeTexts, TimedDecodeTexts, Tuning, decode_texts
+from kaldi_py.reporting.diagnosis import Note, Report, diagnose
 from kaldi_py.reporting.findings import find_causes, text_finding
 from kaldi_py.reporting.page_file import check_page, write_page
 from kaldi_py.reporting.results.systems import recorded_speakers
@@ -77,7 +77,7 @@ def report(
     if afresh or (len(inputs) == len(paths) == 1 and os.path.isdir(paths[0])):
         decode = DecodeDir(paths[-1], graph=graph, data=data)
         has_words = spells_words(decode)
-        texts = DecodeTexts(decode, settings, tuning, afresh)
+        texts = decode_texts(decode, settings, tuning, afresh)
         result = _of_decode(texts, has_words, settings, files, phrases, progress)
     elif graph or tuning != Tuning():
         name = next(n for n, v in {"graph": graph, **tuning._asdict()}.items() if v is not None)
@@ -170,7 +170,9 @@ def _of_decode(
 ) -> Report:
     decode = texts.decode
     data, lang = decode.find_data(), decode.find_lang()
-    factors = _factors(data.path if data else None, by, settings.encoding)
+    # An STM's segments are not the utterances that the data's files and the lattices are keyed by.
+    is_timed = isinstance(texts, TimedDecodeTexts)
+    factors = _factors(data.path if data and not is_timed else None, by, settings.encoding)
 
     def measure(rules: TextRules) -> _Measured:
         inputs, cell, grid = texts.choose(rules)
@@ -180,7 +182,9 @@ def _of_decode(
         measured = _measure(inputs, inputs.rules, factors, keywords)
         measured.report.grid = grid
         measured.report.notes += notes.about_decode(texts, measured.report, cell)
-        if has_words:
+        if is_timed:
+            measured.report.notes.append(Note("timed", {"file": texts.reference_path}))
+        elif has_words:
             add_decode_parts(measured.report, measured.words, decode, settings.encoding, progress)
         return measured
 

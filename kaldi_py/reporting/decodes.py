@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import cache
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.lattice.weighting import Weighting
@@ -16,7 +16,7 @@ from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.tuning import chosen_beam
 from kaldi_py.reporting.cell_texts import CellTexts
 from kaldi_py.reporting.diagnosis import Grid, GridCell
-from kaldi_py.scoring.current import current_result
+from kaldi_py.scoring.current import current_result, nist_result
 from kaldi_py.scoring.held_out import tuned_on
 from kaldi_py.scoring.measure import best_cell, printed_rate
 from kaldi_py.scoring.result import RecordedScores, ScoredDecode, StaleResults
@@ -26,6 +26,9 @@ from kaldi_py.text.formats.reading import as_utf8
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.settings import TextSettings
 from kaldi_py.text.transcripts import Transcripts
+
+if TYPE_CHECKING:
+    from kaldi_py.scoring.nist.result import NistScores
 
 
 class Tuning(NamedTuple):
@@ -51,7 +54,7 @@ def _cell(weighting: Weighting) -> Cell:
 
 def _stored_result(decode: DecodeDir, measure: str, afresh: bool) -> ScoredDecode | None:
     try:
-        return current_result(decode, measure)
+        return current_result(decode, measure, nist=not afresh)
     except StaleResults:
         if afresh:
             return None
@@ -147,6 +150,48 @@ class DecodeTexts:
         best, tuned = best_cell(counts), self.scored.cell if self.scored else None
         ties = tuned in counts and printed_rate(counts[tuned]) == printed_rate(counts[best])
         return tuned if tuned and ties else best
+
+
+class TimedDecodeTexts(DecodeTexts):
+    """The CTMs and the STM of a decode that was last scored the NIST way."""
+
+    def __init__(self, scored: NistScores, settings: TextSettings, tuning: Tuning) -> None:
+        self.decode, self._tuning, self.scored = scored.decode, tuning, scored
+        self._settings = scored.with_glm(settings.for_transcripts())
+        dev = tuned_on(tuning.params_from, scored.measure) if tuning.params_from else None
+        self._chosen_on = dev.decode.path if dev else scored.chosen_on
+        self.mbr_beam = chosen_beam(tuning.decode_mbr, tuning.beam, (dev or scored).mbr_beam)
+        self._scores = scored.with_beam(self.mbr_beam)
+        self._tuned, self.reference_path = dev or self._scores, scored.stm_path
+
+    def choose(self, rules: TextRules) -> ChosenCell:
+        """The grid is that of the scoring, and names its cells as the folders do."""
+        scores, settings = self._scores, self._settings._replace(rules=rules)
+        cell = self._fixed_cell() or scores.cell
+        cell = next((each for each in scores.grid if each.weighting == cell.weighting), cell)
+        (ctm,) = scores.hypothesis_sides([cell], settings.encoding)
+        inputs = read_inputs([self.reference_path, ctm], settings)
+        own = inputs.error_rate().counts
+        # Under other rules than the scoring's, its other cells do not compare.
+        is_alike = cell not in scores.grid or own.errors == scores.grid[cell].errors
+        counts = (scores.grid if is_alike else {}) | {cell: own}
+        rates = {
+            each: GridCell(each.lm_weight, scores.folder_cell(each).penalty, counts[each].percent)
+            for each in counts
+        }
+        is_given = self._tuning[:2] != (None, None)
+        origin = None if is_given else self._chosen_on
+        grid = Grid(list(rates.values()), rates[cell], origin, is_given, self.mbr_beam)
+        return ChosenCell(inputs, cell, grid)
+
+
+def decode_texts(
+    decode: DecodeDir, settings: TextSettings, tuning: Tuning, afresh: bool
+) -> DecodeTexts:
+    measure = "wer" if settings.rules.unit == "word" else "cer"
+    if not afresh and (scored := nist_result(decode, measure)):
+        return TimedDecodeTexts(scored, settings, tuning)
+    return DecodeTexts(decode, settings, tuning, afresh)
 
 
 def _without_leftovers(scored: ScoredDecode) -> list[Cell]:

@@ -7,7 +7,7 @@ from kaldi_py.recipe.lattice_files import require_finished
 from kaldi_py.recipe.record import RECORD
 from kaldi_py.recipe.result_files import MEASURES, best_name, hypothesis_name, reference_name
 from kaldi_py.scoring.lattice_source import lattice_source
-from kaldi_py.scoring.provenance import SCORE, changed_inputs, grid_from_record
+from kaldi_py.scoring.provenance import NIST_SCORE, SCORE, changed_inputs, grid_from_record
 from kaldi_py.scoring.result import RecordedScores, ScoredDecode, StaleResults
 from kaldi_py.scoring.settings import ScoreSettings
 
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from kaldi_py.recipe.record import Step
     from kaldi_py.scoring.lattice_source import HypothesisSource
     from kaldi_py.scoring.measure import Outcome
+    from kaldi_py.scoring.nist.result import NistScores
 
     Scorer = Callable[[DecodeDir, ScoreSettings], ScoredDecode]
 
@@ -26,24 +27,48 @@ _INPUT_NAMES = {"text": "references"}
 
 
 def current_result(
-    decode: DecodeDir, measure: str = "wer", score: Scorer | None = None
+    decode: DecodeDir, measure: str = "wer", score: Scorer | None = None, nist: bool = True
 ) -> ScoredDecode | None:
     """A decode's result by `measure`, or by the other if only that was scored. None if neither.
 
     Stored results are checked first. If ours are stale, the decode is scored again in memory,
     or by `score`, with the same settings. If another program's are, `StaleResults` is raised.
+    Of plain and NIST scores the later count, and without `nist` only the plain ones.
     """
     require_finished(decode.path, decode.record)
     order = sorted(MEASURES, key=lambda name: name != measure)
-    step = decode.record.get(SCORE)
+    score = score or scored_in_memory
     try:
-        if step and (result := _recorded_result(decode, step, order, score or scored_in_memory)):
-            return result
+        for name, step in reversed(decode.record.items()):
+            if name == SCORE and (result := _recorded_result(decode, step, order, score)):
+                return result
+            if name == NIST_SCORE and nist and (timed := nist_result(decode, measure, True)):
+                return timed
     except (KeyError, TypeError, IndexError):
-        raise KaldiPyError(f"{decode.path}/{RECORD}: the record is damaged; remove it") from None
+        raise _damaged(decode) from None
     from kaldi_py.scoring.unrecorded import unrecorded_result
 
     return unrecorded_result(decode, order)
+
+
+def nist_result(
+    decode: DecodeDir, measure: str = "wer", even_if_earlier: bool = False
+) -> NistScores | None:
+    """Return what `score --nist` gives today, if that is how the decode was last scored."""
+    scorings = [name for name in decode.record if name in (SCORE, NIST_SCORE)]
+    if NIST_SCORE not in (scorings if even_if_earlier else scorings[-1:]):
+        return None
+    from kaldi_py.scoring.nist.result import recorded_result
+
+    require_finished(decode.path, decode.record)
+    try:
+        return recorded_result(decode, decode.record[NIST_SCORE], measure)
+    except (KeyError, TypeError, IndexError):
+        raise _damaged(decode) from None
+
+
+def _damaged(decode: DecodeDir) -> KaldiPyError:
+    return KaldiPyError(f"{decode.path}/{RECORD}: the record is damaged; remove it")
 
 
 def _recorded_result(

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from kaldi_py.recipe.decode_dir import DecodeDir
     from kaldi_py.recipe.record import Step
 
-SCORE = "score"
+SCORE, NIST_SCORE = "score", "nist"
 
 
 def note_inputs(step: Step, decode: DecodeDir, lattices: list[str]) -> None:

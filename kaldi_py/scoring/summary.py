@@ -9,21 +9,34 @@ from kaldi_py.scoring.measure import printed_rate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from kaldi_py.recipe.cells import Cell
     from kaldi_py.scoring.measure import Outcome
     from kaldi_py.scoring.settings import ScoreSettings
 
 
+def origin_notes(best: Cell, mbr_beam: float | None, settings: ScoreSettings) -> list[str]:
+    if not settings.params_from:
+        return []
+    beam = "" if mbr_beam in (None, float("inf")) else f" at beam {mbr_beam:g}"
+    mbr = "" if mbr_beam is None else f", with MBR{beam},"
+    return [
+        f"LM weight {best.lm_weight} and penalty {best.wip}{mbr} "
+        f"were chosen on {settings.params_from}."
+    ]
+
+
+def edge_notes(best: Cell, cells: Collection[Cell], settings: ScoreSettings) -> list[str]:
+    on_edges = ", ".join(edges(best, cells))
+    advice = "" if settings.search else f"; {option('search', True)} looks beyond it"
+    return [f"The best cell is on the edge of the grid ({on_edges}){advice}."] if on_edges else []
+
+
 def _notes(outcome: Outcome, settings: ScoreSettings) -> list[str]:
     """None has "WER" and a space in it, which Kaldi's best_wer.sh would take for a result."""
-    notes = []
     counts, best = outcome.counts, outcome.best
-    if settings.params_from:
-        beam = "" if outcome.mbr_beam in (None, float("inf")) else f" at beam {outcome.mbr_beam:g}"
-        mbr = "" if outcome.mbr_beam is None else f", with MBR{beam},"
-        notes.append(
-            f"LM weight {best.lm_weight} and penalty {best.wip}{mbr} "
-            f"were chosen on {settings.params_from}."
-        )
+    notes = origin_notes(best, outcome.mbr_beam, settings)
     if outcome.filters:
         notes.append(f"The text went through {' and '.join(outcome.filters)}.")
     tied = (
@@ -32,9 +45,7 @@ def _notes(outcome: Outcome, settings: ScoreSettings) -> list[str]:
     first_name = min(cell.file_name(outcome.name) for cell in tied)
     if first_name != best.file_name(outcome.name):
         notes.append(f"{first_name} ties with it, and comes first in a list of the files.")
-    if on_edges := edges(best, outcome.grid):
-        advice = "" if settings.search else f"; {option('search', True)} looks beyond it"
-        notes.append(f"The best cell is on the edge of the grid ({', '.join(on_edges)}){advice}.")
+    notes += edge_notes(best, outcome.grid, settings)
     if outcome.missing:
         errors, words = (n + outcome.missing_words for n in (counts.errors, counts.words))
         notes.append(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kaldi_py.native.parallel import ordered_map
 from kaldi_py.progress import Progress
-from kaldi_py.recipe.cells import widened
+from kaldi_py.recipe.cells import search_rounds
 from kaldi_py.recipe.filters import spaced_characters
 from kaldi_py.recipe.result_files import hypothesis_name, reference_name
 from kaldi_py.scoring.measure import Measure, Outcome, best_cell
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
 
 # The last --stage at which Kaldi's scripts still report each measure.
 _LAST_STAGE = {"wer": 1, "cer": 3}
-_MOST_SEARCH_ROUNDS = 8
 
 
 class Sweep:
@@ -114,10 +113,6 @@ class Sweep:
     def _search(self, names: list[str]) -> None:
         """Grow and refine the grid for as long as that finds a better cell."""
         grids = [self.measures[name].grid for name in self._reported]
-        for _ in range(_MOST_SEARCH_ROUNDS):
-            # New cells come last, so the best changes only if one of them is better.
-            best = list(map(best_cell, grids))
-            if cells := [cell for cell in widened(best, grids[0]) if cell not in grids[0]]:
-                self._score(dict.fromkeys(names, cells))
-            if best == list(map(best_cell, grids)):
-                return
+        # New cells come last, so the best changes only if one of them is better.
+        for cells in search_rounds(lambda: list(map(best_cell, grids)), grids[0]):
+            self._score(dict.fromkeys(names, cells))

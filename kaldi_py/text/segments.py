@@ -7,6 +7,7 @@ since `typing` and `dataclasses` would cost the recipes' tools a third of their 
 from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.text.timed_word import TimedWord as TimedWord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,24 +34,6 @@ class _Record:
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}{self._values()!r}"
-
-
-class TimedWord(_Record):
-    """A word with its times in seconds from the start of the recording."""
-
-    __slots__ = ("text", "start", "duration", "confidence")
-
-    def __init__(
-        self, text: bytes, start: float, duration: float, confidence: float | None = None
-    ) -> None:
-        self.text = text
-        self.start = start
-        self.duration = duration
-        self.confidence = confidence
-
-    @property
-    def end(self) -> float:
-        return self.start + self.duration
 
 
 class Alternatives(_Record):

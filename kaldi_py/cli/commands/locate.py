@@ -14,7 +14,7 @@ EXAMPLE = 'mv local/score.sh local/score.sh.kaldi && ln -s "$(kaldi-py locate sc
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("script", choices=["score.sh", "score_cer.sh"])
+    parser.add_argument("script", choices=["score.sh", "score_cer.sh", "score_sclite.sh"])
 
 
 def run(arguments: argparse.Namespace) -> int:

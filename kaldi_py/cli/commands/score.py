@@ -2,15 +2,19 @@
 
 It takes the options of Kaldi's score_kaldi_wer.sh and score_kaldi_cer.sh and leaves the same
 files. It applies the local/wer_*_filter programs of the recipe that holds the decode.
+With --nist it does the work of the recipes' score_sclite.sh instead, and needs no SCTK.
 """
 
 from __future__ import annotations
 
 import argparse
+import os
 
 from kaldi_py.cli.arguments import scoring as score_options
+from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.scoring.score import score_decode
+from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.summary import summary
 from kaldi_py.table.outputs import print_text
 
@@ -21,20 +25,54 @@ expand_arguments = score_options.expand_arguments
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", help="data directory, with text and utt2spk")
+    parser.add_argument("data", help="data directory, with text and utt2spk, or with an stm")
     parser.add_argument("graph", help="graph or lang directory, with words.txt")
     parser.add_argument("decode", help="decode directory, with lat.N.gz")
     score_options.add_score_options(parser)
     parser.add_argument("--recipe", metavar="DIR", help="take the filters from this recipe")
     parser.add_argument("--stage", type=int, default=0, help="above 0, reuse the hypotheses")
-    parser.add_argument("--iter", help="has no effect, as in Kaldi")
+    parser.add_argument("--iter", help="with --nist, the model to align with (default: final)")
     parser.add_argument("--config", help="file of name=value lines")
+    group = parser.add_argument_group("NIST scoring")
+    group.add_argument("--nist", action="store_true", help="score CTMs against the data's stm")
+    group.add_argument(
+        "--ignore",
+        action="append",
+        metavar="WORDS",
+        help="drop these too from the CTMs, as in 'uh,um,[noise],*-'",
+    )
+    group.add_argument(
+        "--subset",
+        action="append",
+        metavar="NAME=PATTERN",
+        help="also score the recordings whose names start so, as in swbd=sw_",
+    )
+    group.add_argument("--model", metavar="FILE", help="default: final.mdl above the decode")
+    group.add_argument("--frame-shift", type=float, metavar="SECONDS", help="default: the model's")
+
+
+def _nist_summary(arguments: argparse.Namespace, decode: DecodeDir, settings: ScoreSettings) -> str:
+    from kaldi_py.scoring.nist.score import score_nist
+    from kaldi_py.scoring.nist.settings import NistSettings
+
+    subsets = [entry.partition("=")[::2] for entry in arguments.subset or ()]
+    if not all(pattern for _, pattern in subsets) or len(dict(subsets)) < len(subsets):
+        raise KaldiPyError("give each --subset as NAME=PATTERN, with a name of its own")
+    nist = NistSettings(arguments.ignore or (), dict(subsets), arguments.frame_shift)
+    return "".join(outcome.summary for outcome in score_nist(decode, settings, nist))
 
 
 def run(arguments: argparse.Namespace) -> int:
-    settings = score_options.score_settings(arguments)
-    decode = DecodeDir(
-        arguments.decode, graph=arguments.graph, data=arguments.data, recipe=arguments.recipe
-    )
-    print_text(summary(score_decode(decode, settings), settings))
+    settings, model = score_options.score_settings(arguments), arguments.model
+    for name in () if arguments.nist else ("ignore", "subset", "model", "frame_shift"):
+        if getattr(arguments, name) is not None:
+            raise KaldiPyError(f"{option(name)} goes with --nist")
+    if arguments.iter not in (None, "final") and not model:
+        model = os.path.join(arguments.decode, "..", f"{arguments.iter}.mdl")
+    places = {"graph": arguments.graph, "data": arguments.data, "recipe": arguments.recipe}
+    decode = DecodeDir(arguments.decode, model=model, **places)
+    if arguments.nist:
+        print_text(_nist_summary(arguments, decode, settings))
+    else:
+        print_text(summary(score_decode(decode, settings), settings))
     return 0

@@ -11,9 +11,10 @@ from kaldi_py.cli.sctk.csrfilt import filtered
 from kaldi_py.cli.sctk.sclite import Request, score_request
 from kaldi_py.cli.sctk.stand_in import NotProvided, read_input, warn
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.metrics.nist.ctm_lines import lexical_words, sort_lines
+from kaldi_py.metrics.nist.ctm_lines import lexical_words
 from kaldi_py.metrics.nist.filtering import TextFilter
 from kaldi_py.metrics.nist.notation import latin_1_capitals
+from kaldi_py.metrics.nist.per_word import sort_lines
 from kaldi_py.metrics.nist.reports.catalog import HUB_REPORTS
 from kaldi_py.table.outputs import print_text, write_file
 from kaldi_py.text.formats.ctm import BEGIN, parse_ctm

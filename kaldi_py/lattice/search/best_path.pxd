@@ -4,6 +4,7 @@ from kaldi_py.lattice.lattice cimport Arc, Lattice
 
 cdef class PathSearch:
     cdef int num_cells
+    cdef vector[float] lm_scales
     cdef vector[float] scales
     cdef vector[float] penalties
     cdef vector[float] zeros

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _cost(arc: Arc, scale: cython.float, penalty: cython.float) -> cython.double:
+def _cost(arc: Arc, lm: cython.float, scale: cython.float, penalty: cython.float) -> cython.double:
     """Weigh an arc, rounding each part to float32 as the tools of Kaldi's pipeline do."""
-    graph: cython.float = arc.graph + penalty
+    graph: cython.float = arc.graph * lm + penalty
     acoustic: cython.float = arc.acoustic * scale
     return cython.cast(cython.double, graph) + acoustic
 
@@ -36,7 +36,7 @@ def _relax_arcs(search: PathSearch, lattice: Lattice) -> wide_loop:
     Linking them on the way spares the scoring grid the two passes of `list_incoming`.
     """
     cells: cython.Py_ssize_t = search.num_cells
-    scales = search.scales.data()
+    lm_scales, scales = search.lm_scales.data(), search.scales.data()
     for state in range(lattice.start, lattice.num_states):
         here = search.costs.data() + state * cells
         for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
@@ -47,7 +47,7 @@ def _relax_arcs(search: PathSearch, lattice: Lattice) -> wide_loop:
             penalties = search.penalties.data() if arc.word else search.zeros.data()
             # Keeping no back-pointers leaves a loop that the compiler vectorises.
             for cell in range(cells):
-                cost = here[cell] + _cost(arc, scales[cell], penalties[cell])
+                cost = here[cell] + _cost(arc, lm_scales[cell], scales[cell], penalties[cell])
                 there[cell] = cost if cost < there[cell] else there[cell]
 
 
@@ -64,11 +64,14 @@ class PathSearch:
         final_states: vector[int]
         path: vector[int]
 
-    def __init__(self, cells: Sequence[tuple[float, float]] = ((1.0, 0.0),)) -> None:
-        """Prepare to search cells, each of which is an acoustic scale and a penalty."""
+    def __init__(
+        self, cells: Sequence[tuple[float, float]] = ((1.0, 0.0),), lm_scales: Sequence[float] = ()
+    ) -> None:
+        """Prepare to search cells, each an acoustic scale and a penalty, at an LM scale of 1."""
         self.num_cells = len(cells)
         self.scales: Any = [cell[0] for cell in cells]
         self.penalties: Any = [cell[1] for cell in cells]
+        self.lm_scales: Any = list(lm_scales) or [1] * len(cells)
         self.zeros.assign(self.num_cells, 0)
 
     @cython.cfunc
@@ -104,12 +107,12 @@ class PathSearch:
         """
         cells: cython.Py_ssize_t = self.num_cells
         costs = self.costs.data() + cell
-        scale, penalty = self.scales[cell], self.penalties[cell]
+        lm, scale, penalty = self.lm_scales[cell], self.scales[cell], self.penalties[cell]
         self.path.clear()
         final_state: cython.int = -1
         best: cython.double = INFINITY
         for state in self.final_states:
-            total = costs[state * cells] + _cost(lattice.finals[state], scale, 0)
+            total = costs[state * cells] + _cost(lattice.finals[state], lm, scale, 0)
             if total < best:
                 best, final_state = total, state
         state = final_state
@@ -118,7 +121,8 @@ class PathSearch:
             index: cython.int = self.first_in[state]
             # The list runs from the last arc to the first.
             while index >= 0:
-                own = _cost(lattice.arcs[index], scale, penalty if lattice.arcs[index].word else 0)
+                arc: Arc = lattice.arcs[index]
+                own = _cost(arc, lm, scale, penalty if arc.word else 0)
                 if costs[self.source[index] * cells] + own == costs[state * cells] and (
                     chosen < 0 or self.source[index] != self.source[chosen] or own <= best
                 ):

@@ -1,9 +1,10 @@
-"""Sorts and filters the lines of a CTM as SCTK's scripts do, keeping their every byte."""
+"""Filters the lines of a CTM as SCTK's scripts do, keeping their every byte."""
 
 from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.metrics.nist.filtering import ctm_branches
+from kaldi_py.metrics.nist.per_word import bad_line, filter_lines
 from kaldi_py.text.formats.ctm import BEGIN, END, OR
 
 TYPE_CHECKING = False
@@ -15,29 +16,6 @@ _NUMERALS = b"0123456789.-"
 
 def _seconds(field: bytes) -> float:
     return 0.0 if field == b"*" else float(field)
-
-
-def _bad_line(name: str, number: int, line: bytes) -> KaldiPyError:
-    return KaldiPyError(f"{name}: line {number}: '{printable(line)}' lacks a field or a time")
-
-
-def sort_lines(text: bytes, format: str, name: str) -> bytes:
-    """Sort by recording, channel and start time. An STM's comments go first, and a CTM's go."""
-    place = 2 if format == "ctm" else 3
-    comments, lines, keys = [], [], []
-    for number, line in enumerate(text.split(b"\n"), 1):
-        line = line.lstrip()
-        if line.startswith(b";;" if format == "ctm" else (b";;", b"**")):
-            comments.append(line)
-        elif line:
-            fields = line.split(None, 4)
-            try:
-                keys.append((fields[0], fields[1], _seconds(fields[place])))
-            except (IndexError, ValueError):
-                raise _bad_line(name, number, line) from None
-            lines.append(line)
-    lines = [lines[index] for index in sorted(range(len(lines)), key=keys.__getitem__)]
-    return b"\n".join([*(comments if format == "stm" else ()), *lines, b""])
 
 
 def lexical_words(text: bytes) -> bytes:
@@ -57,31 +35,37 @@ def filter_ctm(text_filter: TextFilter, text: bytes, name: str) -> tuple[bytes, 
 
     SCTK tells the two apart only after the rules have run, by counting fields and by looks.
     """
-    lines, misread = [], []
+    misread = []
     known: dict[bytes, list[bytes]] = {}
-    for number, line in enumerate(text.split(b"\n"), 1):
-        fields = line.split()
-        if not fields or line.startswith(b";;"):
-            lines += [line] if fields else []
-            continue
+    plain: dict[bytes, bytes] = {}
+
+    def new_lines(fields: list[bytes], line: bytes) -> list[bytes]:
+        word, rest = fields[4], fields[5:]
+        if word not in known:
+            new = text_filter.rewrite(word)
+            known[word] = new.replace(b"{", b" { ").replace(b"}", b" } ").split()
+            if len(known[word]) == 1 and b"/" not in new:
+                plain[word] = known[word][0]
+        words, confidence, lines = known[word] + rest, b"", []
+        if len(words) == 1:
+            lines = [b" ".join(fields[:4] + words)]
+        elif words:
+            confidence = b"" if words[-1].strip(_NUMERALS) else words.pop()
+            lines = _timed_lines(fields, words, confidence)
+        if rest != [confidence] and (rest or confidence):
+            misread.append(printable(line))
+        return lines
+
+    def filter_line(line: bytes, number: int) -> bytes:
         try:
-            word, rest = fields[4], fields[5:]
-            if word not in known:
-                new = text_filter.rewrite(word)
-                known[word] = new.replace(b"{", b" { ").replace(b"}", b" } ").split()
-            words, confidence = known[word] + rest, b""
-            if len(words) == 1:
-                lines.append(b" ".join(fields[:4] + words))
-            elif words:
-                confidence = b"" if words[-1].strip(_NUMERALS) else words.pop()
-                lines += _timed_lines(fields, words, confidence)
-            if rest != [confidence] and (rest or confidence):
-                misread.append(printable(line))
+            lines = [line] if line.startswith(b";;") else new_lines(line.split(), line)
         except (IndexError, ValueError):
-            raise _bad_line(name, number, line) from None
+            raise bad_line(name, number, line) from None
         except KaldiPyError as error:
             raise error.within(f"{name}: '{printable(line)}'") from None
-    return b"\n".join([*lines, b""]), misread
+        return b"\n".join([*lines, b""])
+
+    return filter_lines(text, plain, filter_line), misread
 
 
 def _timed_lines(fields: list[bytes], words: list[bytes], confidence: bytes) -> list[bytes]:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.metrics.nist.per_word import respell_words, spread
 from kaldi_py.metrics.nist.rule_matcher import RuleMatcher
 from kaldi_py.text.formats.trn import split_trn_line
 from kaldi_py.text.segments import Alternatives, TimedWord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable
 
     from kaldi_py.text.formats.glm import Glm
     from kaldi_py.text.segments import Item
@@ -33,7 +34,9 @@ class TextFilter:
         self.format = format
         self._respell = respell
         self._split_hyphens = split_hyphens
-        self._words: dict[bytes, bytes | list[list[bytes]]] = {}
+        # What a CTM's words become: each its branches, and in `_plain` if that is one word.
+        self._branches: dict[bytes, list[list[bytes]]] = {}
+        self._plain: dict[bytes, bytes] = {}
 
     def rewrite(self, text: bytes) -> bytes:
         """Filter some words. Rules see a space at each end, and within each parenthesis."""
@@ -64,33 +67,25 @@ class TextFilter:
                 raise error.within(f"{name}: line {index + 1}") from None
         return b"\n".join(lines)
 
-    def rewrite_timed(self, items: Iterable[Item]) -> list[Item]:
+    def rewrite_timed(self, items: list[Item]) -> list[Item]:
         """Filter a CTM's words, each alone. The parts of a word share its time."""
-        result: list[Item] = []
-        known = self._words
-        for item in items:
-            if not isinstance(item, TimedWord):
-                if isinstance(item, Alternatives):
-                    item = Alternatives([self.rewrite_timed(b) or [b"@"] for b in item.branches])
-                result.append(item)
-                continue
-            new = known.get(item.text) or self._learn(item.text)
-            if new == item.text:
-                result.append(item)
-            elif isinstance(new, bytes):
-                result.append(TimedWord(new, item.start, item.duration, item.confidence))
-            elif len(new) == 1:
-                result += _spread(new[0], item)
-            else:
-                result.append(Alternatives([_spread(words, item) or [b"@"] for words in new]))
-        return result
+        return respell_words(items, self._plain, self._rewrite_item)
 
-    def _learn(self, word: bytes) -> bytes | list[list[bytes]]:
-        text = self.rewrite(word)
-        branches = ctm_branches(text) if b"{" in text else [text.split()]
-        alone = len(branches) == len(branches[0]) == 1
-        self._words[word] = branches[0][0] if alone else branches
-        return self._words[word]
+    def _rewrite_item(self, item: Item) -> list[Item]:
+        if isinstance(item, Alternatives):
+            return [Alternatives([self.rewrite_timed(b) or [b"@"] for b in item.branches])]
+        if not isinstance(item, TimedWord):
+            return [item]
+        if not (branches := self._branches.get(item.text)):
+            text = self.rewrite(item.text)
+            branches = ctm_branches(text) if b"{" in text else [text.split()]
+            self._branches[item.text] = branches
+        if len(branches) > 1:
+            return [Alternatives([spread(words, item) or [b"@"] for words in branches])]
+        if len(branches[0]) != 1:
+            return spread(branches[0], item)
+        self._plain[item.text] = branches[0][0]
+        return self.rewrite_timed([item])
 
 
 _ALL_BUT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"()")
@@ -99,15 +94,6 @@ _ALL_BUT_BRACKETS = bytes(byte for byte in range(256) if byte not in b"()")
 def ctm_branches(text: bytes) -> list[list[bytes]]:
     """Split a filtered CTM word as SCTK does, for which braces neither nest nor leave words out."""
     return [part.split() for part in text.replace(b"{", b" ").replace(b"}", b" ").split(b"/")]
-
-
-def _spread(words: list[bytes], whole: TimedWord) -> list[Item]:
-    """Share out a word's time, to the millisecond, as in SCTK's filtered file."""
-    share = whole.duration / max(len(words), 1)
-    return [
-        TimedWord(word, round(whole.start + share * n, 3), round(share, 3), whole.confidence)
-        for n, word in enumerate(words)
-    ]
 
 
 def _around_words(fields: list[bytes], format: str) -> tuple[bytes, bytes, bytes]:

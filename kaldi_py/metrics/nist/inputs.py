@@ -8,9 +8,8 @@ from dataclasses import dataclass, field
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.nist.filtering import TextFilter
 from kaldi_py.metrics.nist.notation import Notation
-from kaldi_py.metrics.nist.pairing import Pairs, in_time_order, named, timelines
-from kaldi_py.metrics.nist.scores import Tally, tally_of
-from kaldi_py.metrics.sclite import ScliteAligner
+from kaldi_py.metrics.nist.pairing import Pairs, in_time_order, timelines
+from kaldi_py.metrics.sclite import ScliteAligner, Tally
 from kaldi_py.text.formats.ctm import parse_ctm
 from kaldi_py.text.formats.glm import Glm, read_glm
 from kaldi_py.text.formats.stm import parse_stm, parse_subset_labels
@@ -19,7 +18,6 @@ from kaldi_py.text.rules import TextRules
 from kaldi_py.text.segments import (
     Segment,
     TimedWord,
-    every_word,
     first_reading,
     format_words,
     spelling,
@@ -52,14 +50,13 @@ class NistTexts:
         It is that of the CTM's own words, so of the `rules` only case counts. There is none
         without confidences, or if the words are all right or all wrong.
         """
-        segments = self.pairs[index].segments if self.timed else []
-        heard = (word for _, items in segments for word in every_word(items))
-        if not any(isinstance(word, TimedWord) and word.confidence is not None for word in heard):
+        if not (self.timed and self.pairs[index].has_confidences):
             return None
+        segments = self.pairs[index].segments
         notation = Notation(optional_words=True, fragments=True)
         notation.case_sensitive = not rules.ignore_case
         aligner = ScliteAligner(lambda word: notation.unit(notation.folded(word)))
-        tallies = (tally_of(aligner.align(said.words, items), True) for said, items in segments)
+        tallies = (aligner.align(said.words, items).tally(True) for said, items in segments)
         entropy = Tally(tallies).cross_entropy
         return entropy if entropy == entropy else None
 
@@ -145,11 +142,7 @@ def _read_timed(
         pairs = Pairs(reference, _as_tracks(segments) if format == "stm" else segments)
         if format == "stm":
             _pair_equal_segments(pairs, said, segments)
-        if segments and said and len(pairs.unreferenced) == len(pairs.heard_tracks):
-            raise KaldiPyError(
-                f"no recording and channel is shared: {names[0]} has {named([*reference], 2)}, "
-                f"{name} has {named(pairs.unreferenced, 2)}"
-            )
+        pairs.require_shared(names[0], name)
         result.pairs.append(pairs)
         result.notes.append(_notes(pairs, text, name, names[0]))
     scored = [segment for segment, _ in Pairs(reference, []).segments]

@@ -144,7 +144,9 @@ class Notation:
         """
         if not isinstance(item, Alternatives):
             return item
-        whole, single, several = [], [], []
+        whole: list[list[Item]] = []
+        single: list[list[Item]] = []
+        several: list[list[Item]] = []
         for branch in item.branches:
             last = branch[-1]
             branch = list(map(self._in_order_of_ties, branch))

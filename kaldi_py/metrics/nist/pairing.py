@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from _struct import Struct  # type: ignore[import-not-found]
+from _struct import Struct
+from itertools import chain, compress
 
-from kaldi_py.errors import printable
+from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.metrics.nist.per_word import share_out
 from kaldi_py.text.formats.stm import is_ignored
 from kaldi_py.text.segments import TimedWord, every_word
 
@@ -24,39 +26,13 @@ def single_precision(number: float) -> float:
     return _FLOAT32.unpack(_FLOAT32.pack(number))[0] if abs(number) < 3e38 else number
 
 
-def _latest_midpoint(item: Item) -> float:
-    words = (word for word in every_word([item]) if isinstance(word, TimedWord))
-    return max((word.start + word.duration / 2 for word in words), default=0.0)
-
-
 class Timeline:
     """The segments of one channel of a recording, in the order in which they take words."""
 
     def __init__(self, segments: list[Segment]) -> None:
         self.segments = segments
-        self.ignored = list(map(is_ignored, segments))
-        self._ends = [single_precision(segment.end or 0) for segment in segments[:-1]]
-        self._ends.append(float("inf"))
-
-    def share_out(self, items: Iterable[Item], index: int = 0) -> dict[int, list[Item]]:
-        """Group words by the index of their segment, which is `index` or a later one.
-
-        A segment takes words until the midpoint of one reaches its end, so it also takes those
-        of the pause before it. The last segment takes all that are left.
-        """
-        shares: dict[int, list[Item]] = {}
-        end = -float("inf")
-        for item in items:
-            if isinstance(item, TimedWord):
-                middle = item.start + item.duration / 2
-            else:
-                middle = _latest_midpoint(item)
-            if middle >= end:
-                while index < len(self._ends) - 1 and middle >= self._ends[index]:
-                    index += 1
-                end, words = self._ends[index], shares.setdefault(index, [])
-            words.append(item)
-        return shares
+        self.is_scored = [not is_ignored(segment) for segment in segments]
+        self.ends = [single_precision(segment.end or 0) for segment in segments]
 
 
 def timelines(segments: Iterable[Segment]) -> dict[Track, Timeline]:
@@ -78,19 +54,29 @@ class Pairs:
 
     `missing` are the tracks that the hypothesis lacks, whose words count as deleted.
     `unreferenced` are those that only the hypothesis has, whose words are not scored.
+    `has_confidences` goes by each track's first word, as a CTM has them throughout or not at all.
     """
 
     def __init__(self, reference: dict[Track, Timeline], hypothesis: Iterable[Segment]) -> None:
         heard = {(track.recording, track.channel): track.words for track in hypothesis}
-        self.heard_tracks = list(heard)
-        self.missing = [t for t in reference if t not in heard and not all(reference[t].ignored)]
+        words = every_word(chain.from_iterable(words[:1] for words in heard.values()))
+        self.has_confidences = any(type(w) is TimedWord and w.confidence is not None for w in words)
+        self._said, self._heard = list(reference), list(heard)
+        self.missing = [t for t in reference if t not in heard and any(reference[t].is_scored)]
         self.unreferenced = [track for track in heard if track not in reference]
         self.segments: list[tuple[Segment, list[Item]]] = []
         for track, timeline in reference.items():
-            shares = timeline.share_out(heard.get(track, ()))
-            for index, segment in enumerate(timeline.segments):
-                if not timeline.ignored[index]:
-                    self.segments.append((segment, shares.get(index, [])))
+            shares = share_out(heard.get(track, []), timeline.ends)
+            both = zip(timeline.segments, shares, strict=True)
+            self.segments += compress(both, timeline.is_scored)
+
+    def require_shared(self, reference_name: str, hypothesis_name: str) -> None:
+        """Refuse files that both have tracks, and none in common."""
+        if self._said and self._heard and len(self.unreferenced) == len(self._heard):
+            raise KaldiPyError(
+                f"no recording and channel is shared: {reference_name} has {named(self._said, 2)}, "
+                f"{hypothesis_name} has {named(self._heard, 2)}"
+            )
 
     def notes(self, reference_name: str, hypothesis_name: str) -> list[str]:
         """Name the recordings and channels that only one side has."""

@@ -11,6 +11,7 @@ from kaldi_py.metrics.bootstrap import REPLICATIONS
 from kaldi_py.metrics.comparison import Block, paired_test
 from kaldi_py.recipe.filters import spaced_characters
 from kaldi_py.reporting.results.sclite_files import ScliteScores
+from kaldi_py.scoring.nist.result import NistScores
 from kaldi_py.text.formats.kaldi import parse_transcripts
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ Errors = dict[str, tuple[int, int]]
 
 def _utterance_errors(figure: Figure) -> Errors:
     scores = figure.scores
-    if isinstance(scores, ScliteScores):
+    if isinstance(scores, ScliteScores | NistScores):
         errors = scores.utterance_errors(figure.cell)
     else:
         texts = [scores.reference(), *scores.hypotheses([figure.cell])]

@@ -9,16 +9,19 @@ from typing import TYPE_CHECKING, Any
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.metrics.comparison import Comparison
 from kaldi_py.metrics.inputs import read_inputs
+from kaldi_py.recipe.record import fingerprint
 from kaldi_py.reporting.results.finding import is_decode
 from kaldi_py.reporting.results.systems import DecodedSystem, common_reference
 from kaldi_py.table.text import read_mapping
-from kaldi_py.text.formats.reading import OneSided
+from kaldi_py.text.formats.detection import detect_format
+from kaldi_py.text.formats.reading import OneSided, read_utf8
 from kaldi_py.text.settings import TextOptions, TextSettings
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
     from kaldi_py.metrics.inputs import Inputs, Source
+    from kaldi_py.scoring.nist.result import NistScores
 
 Path = str | os.PathLike[str]
 
@@ -97,6 +100,9 @@ def _inputs(
     settings: TextSettings,
 ) -> Inputs:
     systems = list(zip(sources, decodes, strict=True))
+    timed = [decode.nist for decode in decodes if decode and decode.nist]
+    if timed and (ref is None or _is_stm(ref)):
+        return _timed_inputs(ref, systems, timed, settings)
     if ref is not None:
         return read_inputs([ref, *(d.hypotheses if d else s for s, d in systems)], settings)
     references, hypotheses = [], []
@@ -120,6 +126,35 @@ def _inputs(
     inputs = read_inputs([common_reference(references), *hypotheses], settings.for_transcripts())
     inputs.groups |= groups
     return inputs
+
+
+def _is_stm(ref: Source) -> bool:
+    if not (isinstance(ref, str | os.PathLike) and os.path.isfile(ref)):
+        return False
+    return detect_format(read_utf8(os.fspath(ref)), os.fspath(ref), True) == "stm"
+
+
+def _timed_inputs(
+    ref: Source | None,
+    systems: list[tuple[Source, DecodedSystem | None]],
+    timed: list[NistScores],
+    settings: TextSettings,
+) -> Inputs:
+    """Pair CTMs with the STM of the decodes that were scored the NIST way."""
+    for _, decode in systems:
+        if decode and not decode.nist:
+            raise KaldiPyError(
+                f"{timed[0].decode.path} was scored against an STM and {decode.decode.path} was "
+                f"not; score both in the same way, or give their text as {option('ref')}"
+            )
+    files = [(each.stm_path, each.with_glm(settings).glm or "") for each in timed]
+    marks = {tuple(fingerprint(os.fspath(path)) for path in pair) for pair in files}
+    if ref is None and len(marks) > 1:
+        raise KaldiPyError(
+            f"{files[0][0]} and {files[1][0]} or their rules differ; choose with {option('ref')}"
+        )
+    sides = [decode.ctm() if decode else source for source, decode in systems]
+    return read_inputs([ref or files[0][0], *sides], timed[0].with_glm(settings))
 
 
 def _add_known_speakers(

@@ -13,9 +13,10 @@ from kaldi_py.recipe.cells import Cell, edges
 from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.record import fingerprint
 from kaldi_py.reporting.results.sclite_files import ScliteScores
-from kaldi_py.scoring.current import current_result, outcomes_in_memory
+from kaldi_py.scoring.current import current_result, nist_result, outcomes_in_memory
 from kaldi_py.scoring.lattice_source import lattice_source
 from kaldi_py.scoring.measure import best_cell
+from kaldi_py.scoring.nist.result import NistScores
 from kaldi_py.scoring.result import ScoredDecode, StaleResults
 from kaldi_py.scoring.settings import ScoreSettings
 
@@ -64,7 +65,8 @@ class Figure:
 
     @property
     def edges(self) -> list[str]:
-        return [] if self.chosen_on else edges(self.cell, self.scores.grid)
+        named = self.scores.folder_cell if isinstance(self.scores, NistScores) else Cell._make
+        return [] if self.chosen_on else edges(named(self.cell), list(map(named, self.scores.grid)))
 
     @property
     def significant(self) -> bool:
@@ -92,7 +94,10 @@ def is_tuned_on_own_set(decode: DecodeDir, chosen_on: str | None, cells: int) ->
     if os.path.samefile(chosen_on, decode.path):
         return True
     own, other = decode.find_data(), DecodeDir(chosen_on).find_data()
-    return bool(own and other and fingerprint(own.text_path) == fingerprint(other.text_path))
+    if not (own and other):
+        return False
+    name = "text" if own.file("text") or other.file("text") else "stm"
+    return fingerprint(f"{own.path}/{name}") == fingerprint(f"{other.path}/{name}")
 
 
 class Scorer:
@@ -116,6 +121,8 @@ class Scorer:
         def score(decode: DecodeDir, settings: ScoreSettings) -> ScoredDecode:
             return self._scored(decode, _as_tuned(settings, dev), self._write)
 
+        if figure := self._nist_figure(place, decode, dev):
+            return figure
         if self._nist and (figure := _sclite_figure(place, decode, dev)):
             return figure
         result = self._current(decode, score)
@@ -135,11 +142,27 @@ class Scorer:
         figure.chosen_on = dev.decode if dev else figure.chosen_on
         return figure
 
+    def _nist_figure(self, place: Place, decode: DecodeDir, dev: Figure | None) -> Figure | None:
+        """Serve a decode that `score --nist` has scored, or whose dev set it has."""
+        tuned = dev.scores if dev else None
+        if tuned is not None and not isinstance(tuned, NistScores):
+            return None
+        own = nist_result(decode, self._measure, even_if_earlier=self._nist or bool(tuned))
+        if tuned and not (own and own.mbr_beam == tuned.mbr_beam and tuned.cell in own.grid):
+            if not ((data := decode.find_data()) and data.file("stm")):
+                return None
+            own = tuned.applied_to(decode, own.nist.ignore if own else None)
+        if own is None:
+            return None
+        figure = Figure(place, own, (tuned or own).cell, "sclite")
+        figure.chosen_on = dev.decode if dev else figure.chosen_on
+        return figure
+
     def _current(
         self, decode: DecodeDir, score: Callable[[DecodeDir, ScoreSettings], ScoredDecode]
     ) -> ScoredDecode | None:
         try:
-            return current_result(decode, self._measure, score)
+            return current_result(decode, self._measure, score, nist=False)
         except StaleResults:
             # A record knows what scoring again would need. Without one, `score`'s defaults do.
             if "score" in decode.record or not _can_be_scored(decode):

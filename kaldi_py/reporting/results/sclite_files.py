@@ -68,7 +68,7 @@ class ScliteScores:
             name.removesuffix(".sys")
             for folder in filter(os.path.isdir, self._folders.values())
             for name in sorted(os.listdir(folder))
-            if name.endswith(".sys")
+            if name.endswith(".sys") and name != "held_out.sys"
         )
         self._name = min(names, key=len, default="")
         totals = {cell: _totals(self._stem(cell)) for cell in cells}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections import Counter
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from kaldi_py.errors import KaldiPyError, option
@@ -13,7 +14,7 @@ from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.result_files import RESULTS
 from kaldi_py.recipe.tuning import chosen_beam
 from kaldi_py.reporting.results.figures import is_tuned_on_own_set
-from kaldi_py.scoring.current import current_result, scored_in_memory
+from kaldi_py.scoring.current import current_result, nist_result, scored_in_memory
 from kaldi_py.scoring.held_out import choose_decoding
 from kaldi_py.scoring.lattice_source import lattice_source
 from kaldi_py.scoring.settings import ScoreSettings
@@ -22,14 +23,17 @@ from kaldi_py.text.formats.reading import as_utf8
 from kaldi_py.text.transcripts import Transcripts
 
 if TYPE_CHECKING:
+    from kaldi_py.scoring.nist.result import NistScores
     from kaldi_py.scoring.result import ScoredDecode
+    from kaldi_py.text.formats.sides import Side
     from kaldi_py.text.settings import TextSettings
 
 
 class DecodedSystem:
     """The `hypotheses` of a decode as it was tuned, unless `choices` for `choose_decoding` differ.
 
-    A decode that was never scored is scored in memory.
+    A decode that was never scored is scored in memory. One that was last scored the NIST way has
+    those scores as `nist`, and a `ctm` too.
     """
 
     def __init__(
@@ -39,14 +43,15 @@ class DecodedSystem:
         self._encoding = settings.encoding
         self._result: ScoredDecode | None = None
         unit = "word" if settings.rules.unit == "word" else "char"
+        self.nist: NistScores | None = nist_result(self.decode, "wer" if unit == "word" else "cer")
         if choices["params_from"] or choices["lmwt"] is not None:
-            text = self._at_other_settings(unit, choices)
+            self._cell = self._at_other_settings(unit, choices)
         else:
             self._result = result = self._tuned(unit, choices["decode_mbr"], choices["beam"])
             cell = result.cell
             if choices["wip"] not in (None, cell.penalty):
                 cell = Cell(cell.lm_weight, str(choices["wip"]))
-            (text,) = result.hypotheses([cell])
+            self._cell = cell
             self.origin = Origin(
                 cell.lm_weight,
                 cell.penalty,
@@ -55,12 +60,29 @@ class DecodedSystem:
                 chosen_on=result.chosen_on,
                 changed=tuple(result.changed),
             )
-        self.hypotheses = self._transcripts(text, path)
+
+    @cached_property
+    def hypotheses(self) -> Transcripts:
+        decode = self.decode
+        if self._result:
+            (text,) = self._result.hypotheses([self._cell])
+        else:
+            source = lattice_source(decode.lattice_files(), decode.lang(), self.origin.mbr_beam)
+            (text,) = map(decode.filters().hypotheses, source([self._cell], lambda count: None))
+        return self._transcripts(text, decode.path)
+
+    def ctm(self) -> Side:
+        assert self.nist
+        self.nist = self.nist.with_beam(self.origin.mbr_beam)
+        return next(self.nist.hypothesis_sides([self._cell], self._encoding))
 
     def _tuned(self, unit: str, decode_mbr: bool | None, beam: float | None) -> ScoredDecode:
         decode = self.decode
-        result = current_result(decode, "wer" if unit == "word" else "cer")
+        result = self.nist or current_result(decode, "wer" if unit == "word" else "cer")
         beam = chosen_beam(decode_mbr, beam, result.mbr_beam if result else None)
+        if self.nist:
+            self.nist = self.nist.with_beam(beam)
+            return self.nist
         if result and beam == result.mbr_beam:
             return result
         if not (decode.find_data() and decode.find_lang()):
@@ -77,7 +99,7 @@ class DecodedSystem:
         scored.chosen_on = result.chosen_on if result else None
         return scored
 
-    def _at_other_settings(self, unit: str, choices: dict[str, Any]) -> bytes:
+    def _at_other_settings(self, unit: str, choices: dict[str, Any]) -> Cell:
         decode, dev = self.decode, choices["params_from"]
         decoding = choose_decoding(decode, measure="wer" if unit == "word" else "cer", **choices)
         weighting = decoding.weighting
@@ -86,9 +108,7 @@ class DecodedSystem:
         self.origin = Origin(
             weighting.lm_weight, weighting.penalty, decoding.mbr_beam, is_own, chosen_on
         )
-        source = lattice_source(decode.lattice_files(), decode.lang(), decoding.mbr_beam)
-        (text,) = source([Cell(weighting.lm_weight, str(weighting.penalty))], lambda count: None)
-        return decode.filters().hypotheses(text)
+        return Cell(weighting.lm_weight, str(weighting.penalty))
 
     def _transcripts(self, text: bytes, name: str) -> Transcripts:
         return Transcripts(as_utf8(text, name, self._encoding), name)

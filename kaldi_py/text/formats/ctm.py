@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.native.numbers import parse_double
 from cython.cimports.kaldi_py.native.sink import Sink
+from cython.cimports.kaldi_py.text.formats.ctm import Field, Line
+from cython.cimports.kaldi_py.text.timed_word import TimedWord, timed_word
 from cython.cimports.libc.math import fabs, nearbyint, signbit
+from cython.cimports.libc.string import memcmp
 
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.text.segments import NO_WORD, Alternatives, Segment, TimedWord, parse_number
+from kaldi_py.text.segments import NO_WORD, Alternatives, Segment, parse_number
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +21,66 @@ if TYPE_CHECKING:
 
 BEGIN, OR, END = b"<ALT_BEGIN>", b"<ALT>", b"<ALT_END>"
 # After the confidence, NIST allows a type and a speaker.
-MAX_FIELDS = 8
+MAX_FIELDS = cython.declare(cython.int, 8)
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def split_line(
+    cursor: cython.p_const_char, end: cython.p_const_char, line: cython.pointer[Line]
+) -> cython.p_const_char:
+    """Find the fields of the line at `cursor`, and return the place after its newline."""
+    count: cython.int = 0
+    while cursor < end and cursor[0] != ord("\n"):
+        start = cursor
+        while cursor < end and cursor[0] not in b" \t\n\v\f\r":
+            cursor += 1
+        if cursor == start:
+            cursor += 1
+            continue
+        if count < MAX_FIELDS:
+            line.fields[count] = Field(start, cursor - start)
+        count += 1
+    line.count = count
+    if count:
+        line.whole = Field(line.fields[0].text, cursor - line.fields[0].text)
+    return cursor + 1
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def read_number(field: Field, number: cython.p_double) -> cython.bint:
+    """Tell whether the whole field is a finite number."""
+    return parse_double(field.text, number) == field.text + field.size and fabs(number[0]) < 1e300
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def compare(one: Field, other: Field) -> cython.int:
+    """Compare bytes as `strcmp` does."""
+    order: cython.int = memcmp(one.text, other.text, min(one.size, other.size))
+    return order if order else (one.size > other.size) - (one.size < other.size)
+
+
+@cython.cfunc
+def _usual_word(line: cython.pointer[Line]) -> TimedWord:
+    """Read a word with valid figures and no `<` to start it, or else return None."""
+    figures = cython.declare(cython.double[3])
+    word: Field = line.fields[4]
+    if (
+        word.text[0] != ord("<")
+        and read_number(line.fields[2], figures)
+        and read_number(line.fields[3], figures + 1)
+        and figures[1] >= 0
+    ):
+        if line.count == 5:
+            return timed_word(word.text[: word.size], figures[0], figures[1], None)
+        if read_number(line.fields[5], figures + 2):
+            return timed_word(word.text[: word.size], figures[0], figures[1], figures[2])
+    return None
 
 
 def parse_ctm(
@@ -30,29 +93,40 @@ def parse_ctm(
     `fold_tracks`, names that differ only in case are one.
     """
     tracks: dict[tuple[bytes, bytes], Segment] = {}
-    recording = channel = b""
     items: list[Item] = []
     group: Alternatives | None = None
-    number = group_line = 0
+    number: cython.Py_ssize_t = 0
+    group_line = 0
+    cursor: cython.p_const_char = text
+    end = cursor + len(text)
+    line = cython.declare(Line)
+    last_recording = last_channel = Field(cursor, 0)
     try:
-        for number, line in enumerate(text.split(b"\n"), 1):
-            fields = line.split()
-            if not fields or fields[0].startswith(b";"):
+        while cursor < end:
+            cursor = split_line(cursor, end, cython.address(line))
+            number += 1
+            if not line.count or line.whole.text[0] == ord(";"):
                 continue
-            if not 5 <= len(fields) <= MAX_FIELDS:
+            if not 5 <= line.count <= MAX_FIELDS:
                 raise KaldiPyError(
                     "expected a recording, channel, start, duration, word and perhaps a "
-                    f"confidence, found {len(fields)} fields"
+                    f"confidence, found {line.count} fields"
                 )
-            if fields[0] != recording or fields[1] != channel:
+            if compare(line.fields[0], last_recording) or compare(line.fields[1], last_channel):
                 if group:
                     break
-                recording, channel = fields[:2]
+                last_recording, last_channel = line.fields[0], line.fields[1]
+                recording, channel = line.whole.text[: line.whole.size].split()[:2]
                 track = Segment(recording + b"-" + channel, [], recording, channel, line=number)
                 place = (
                     (recording.lower(), channel.lower()) if fold_tracks else (recording, channel)
                 )
                 words = items = tracks.setdefault(place, track).words
+            word = _usual_word(cython.address(line))
+            if word is not None:
+                items.append(word)
+                continue
+            fields = line.whole.text[: line.whole.size].split()
             mark = fields[4].upper() if fields[4].startswith(b"<") else b""
             if mark not in (BEGIN, OR, END):
                 items.append(_timed_word(fields))
@@ -77,8 +151,19 @@ def parse_ctm(
         raise error.within(f"{name}: line {number}") from None
     if in_time_order:
         for track in tracks.values():
-            track.words.sort(key=start_of)
+            if not _is_in_order(track.words):
+                track.words.sort(key=start_of)
     return list(tracks.values())
+
+
+@cython.cfunc
+def _is_in_order(items: list[Item]) -> cython.bint:
+    latest: cython.double = -1e300
+    for item in items:
+        if type(item) is not TimedWord or cython.cast(TimedWord, item).start < latest:
+            return False
+        latest = cython.cast(TimedWord, item).start
+    return True
 
 
 def _timed_word(fields: list[bytes]) -> TimedWord:

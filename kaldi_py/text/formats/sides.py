@@ -16,11 +16,12 @@ from kaldi_py.text.transcripts import Transcripts
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
+    from typing import TypeAlias
 
     from kaldi_py.text.segments import Segment
     from kaldi_py.text.settings import TextSettings
 
-    FileSource = str | os.PathLike[str] | Transcripts
+    FileSource: TypeAlias = "str | os.PathLike[str] | Transcripts | Side"
 
 # What only NIST's scoring can pair up, since their words are placed by time.
 TIMED = ("stm", "ctm")
@@ -91,6 +92,8 @@ def _formats(given: str, count: int) -> list[str]:
 
 
 def _opened(source: FileSource, format: str, role: str, settings: TextSettings) -> Side:
+    if isinstance(source, Side):
+        return source
     if isinstance(source, Transcripts):
         return Side(source.name, "kaldi", source.text, role)
     path = os.fspath(source)

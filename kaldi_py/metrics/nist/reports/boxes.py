@@ -2,6 +2,12 @@
 
 from __future__ import annotations
 
+from itertools import zip_longest
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 PAGE_WIDTH = 80
 _NOT_A_NUMBER = -(2**31)
 
@@ -35,7 +41,7 @@ class _Layout:
                 self.alignments.append(letter)
                 self.gaps.append(" ")
         self.count = len(self.alignments)
-        starts = [n for n, letter in enumerate(self.alignments) if letter != "a"]
+        self.starts = starts = [n for n, letter in enumerate(self.alignments) if letter != "a"]
         self.spans = list(map(range, starts, [*starts[1:], self.count]))
 
 
@@ -44,6 +50,7 @@ class _Row:
         self.layout = layout
         self.cells = cells
         self.above, self.below = above, below
+        self.is_one_line = b"//" not in b" ".join(cells)
 
 
 class Page:
@@ -55,7 +62,7 @@ class Page:
 
     def __init__(self) -> None:
         self.is_centred = False
-        self.cells: dict[tuple[int, int], bytes] = {}
+        self.cells: dict[int, dict[int, bytes]] = {}
         self.gaps: dict[tuple[int, int], str] = {}
 
 
@@ -83,8 +90,9 @@ class Box:
             self._page.gaps.update(((layout.number, n), gap) for n, gap in enumerate(layout.gaps))
         layout = self._layouts[shape]
         cells = (cells + [b""] * layout.count)[: len(layout.spans)]
-        for span, cell in zip(layout.spans, cells, strict=True):
-            self._page.cells[len(self._rows), span[0]] = cell
+        self._page.cells.setdefault(len(self._rows), {}).update(
+            zip(layout.starts, cells, strict=True)
+        )
         self._rows.append(_Row(layout, cells, above, below))
 
     def _column_widths(self) -> dict[int, list[int]]:
@@ -92,11 +100,13 @@ class Box:
         widths = {layout.count: [0] * layout.count for layout in self._layouts.values()}
         for index, row in enumerate(self._rows):
             columns = widths[row.layout.count]
+            if row.is_one_line and len(row.cells) == len(columns):
+                columns[:] = map(max, columns, map(len, row.cells))
+                continue
             for span in row.layout.spans:
-                width = _width(self._page.cells.get((index, span[-1]), b""))
-                if width > columns[span[-1]]:
-                    columns[span[-1]] = width
-        for row in self._rows:
+                width = _width(self._page.cells[index].get(span[-1], b""))
+                columns[span[-1]] = max(columns[span[-1]], width)
+        for row in (row for row in self._rows if len(row.cells) < row.layout.count):
             columns = widths[row.layout.count]
             for span, cell in zip(row.layout.spans, row.cells, strict=True):
                 if len(span) > 1 and (lack := _width(cell) - self._room(columns, span)) > 0:
@@ -136,17 +146,16 @@ class Box:
             line += mark * size + crossing * (2 if gap == "=" else 1)
         return line[:-1].encode() + b"|"
 
-    def _text_lines(self, row: _Row, sizes: list[tuple[int, int]]) -> list[bytes]:
-        pieces = list(map(_lines, row.cells))
-        lines = []
-        for index in range(max(map(len, pieces))):
-            line = b"|"
-            for span, piece, (room, size) in zip(row.layout.spans, pieces, sizes, strict=True):
-                text = piece[index] if index < len(piece) else b""
-                place = _PLACES[row.layout.alignments[span[0]]]
-                line += centred(place(text, room), size) + _GAPS[row.layout.gaps[span[-1]]]
-            lines.append(line[:-1] + b"|")
-        return lines
+    def _template(
+        self, layout: _Layout, sizes: list[tuple[int, int]], lengths: tuple[int, ...]
+    ) -> bytes:
+        """Lay out a line of cells of these lengths, with `%b` for each."""
+        line = b"|"
+        for span, length, (room, size) in zip(layout.spans, lengths, sizes, strict=True):
+            place = _PLACES[layout.alignments[span[0]]]
+            cell = centred(place(b"x" * length, room), size)
+            line += cell.replace(b"x" * length, b"%b", 1) + _GAPS[layout.gaps[span[-1]]]
+        return line[:-1] + b"|"
 
     def drawn(self) -> bytes:
         widths = self._column_widths()
@@ -157,11 +166,23 @@ class Box:
         sizes = {each: self._sizes(each, widths[each.count], width - least[each]) for each in least}
         lines = [b",%b." % (b"-" * (width - 2))]
         before = -1
+        # Most rows of a table are laid out alike.
+        rules: dict[tuple[str, _Layout, int], list[bytes]] = {}
+        templates: dict[tuple[_Layout, tuple[int, ...]], bytes] = {}
         for row in self._rows:
             layout = row.layout
-            lines += [self._rule(mark, layout, sizes[layout], before) for mark in row.above]
-            lines += self._text_lines(row, sizes[layout])
-            lines += [self._rule(mark, layout, sizes[layout], before) for mark in row.below]
+            for marks in (row.above, row.below):
+                if (marks, layout, before) not in rules:
+                    drawn = [self._rule(mark, layout, sizes[layout], before) for mark in marks]
+                    rules[marks, layout, before] = drawn
+            lines += rules[row.above, layout, before]
+            parts = () if row.is_one_line else zip_longest(*map(_lines, row.cells), fillvalue=b"")
+            for cells in parts or [tuple(row.cells)]:
+                lengths = tuple(map(len, cells))
+                if (layout, lengths) not in templates:
+                    templates[layout, lengths] = self._template(layout, sizes[layout], lengths)
+                lines.append(templates[layout, lengths] % cells)
+            lines += rules[row.below, layout, before]
             before = layout.number
         lines.append(b"`%b'" % (b"-" * (width - 2)))
         indent = b" " * ((PAGE_WIDTH - width) // 2 if self._page.is_centred else 0)
@@ -169,4 +190,8 @@ class Box:
 
 
 _GAPS = {" ": b" ", "|": b"|", "=": b"||"}
-_PLACES = {"l": bytes.ljust, "c": centred, "r": bytes.rjust}
+_PLACES: dict[str, Callable[[bytes, int], bytes]] = {
+    "l": bytes.ljust,
+    "c": centred,
+    "r": bytes.rjust,
+}

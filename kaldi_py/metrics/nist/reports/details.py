@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kaldi_py.metrics.nist.reports.boxes import rounded
 from kaldi_py.metrics.nist.reports.summary import percent
-from kaldi_py.metrics.nist.scores import Tally
+from kaldi_py.metrics.sclite import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from math import sqrt
 
 from kaldi_py.metrics.nist.reports.boxes import PAGE_WIDTH, Box, centred, rounded
-from kaldi_py.metrics.nist.scores import Tally
+from kaldi_py.metrics.sclite import Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.text.formats.ctm import put_rounded
+from cython.cimports.kaldi_py.text.timed_word import TimedWord
 from cython.cimports.libcpp.vector import vector
-
-from kaldi_py.text.segments import TimedWord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from typing import Any
 
     from kaldi_py.metrics.sclite import Steps, Unit
 
@@ -21,13 +21,13 @@ TIME_WIDTH = cython.declare(cython.Py_ssize_t, 7)
 
 
 @cython.cfunc
-def _figures(sources: list) -> vector[Figures]:  # type: ignore[type-arg]
+def _figures(sources: list) -> vector[Figures]:
     figures = vector[Figures]()
-    for word in sources:
-        if type(word) is TimedWord:
-            start: cython.double = word.start
-            duration: cython.double = word.duration
-            figures.push_back(Figures(start, start + duration, word.confidence or 0))
+    for source in sources:
+        if type(source) is TimedWord:
+            word: TimedWord = source
+            end = word.start + word.duration
+            figures.push_back(Figures(word.start, end, word.confidence or 0))
         else:
             figures.push_back(Figures(0, 0, 0))
     return figures
@@ -89,7 +89,7 @@ def aligned_rows(
 
 @cython.cfunc
 @cython.exceptval(-1, check=False)
-def _put_quoted(sink: Sink, unit: object) -> cython.int:
+def _put_quoted(sink: Sink, unit: Any) -> cython.int:
     text: bytes = unit.text
     if unit.tags or b";" in text:
         parts = [text, *unit.tags, b""][:3] if unit.tags else [text]
