@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.metrics.alignment import Alignment, Pairing, WordPair
+from cython.cimports.kaldi_py.native.hash_tables import IntMap
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.text.vocabulary import Vocabulary
 from cython.cimports.libc.string import memcpy, memset
-from cython.cimports.libcpp.unordered_map import unordered_map
 from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
@@ -24,10 +24,18 @@ def _write_key(sink: Sink, alignment: Alignment, index: cython.int, suffix: byte
 
 
 @cython.cfunc
+@cython.inline
 def _write_word(sink: Sink, words: Vocabulary, word: cython.int) -> cython.int:
-    length = words.length(word)
-    sink.reserve(length + 1)
-    memcpy(sink.data + sink.size, words.text(word), length)
+    """Copy a word and a space. Calls into other modules would take most of the time."""
+    start = words.starts[word]
+    length = words.starts[word + 1] - start
+    if sink.capacity - sink.size <= max(length, 16):
+        sink.reserve(max(length, 16) + 1)
+    # A copy of a fixed size is one instruction.
+    if length <= 16 and start + 16 <= words.starts.back():
+        memcpy(sink.data + sink.size, words.characters.data() + start, 16)
+    else:
+        memcpy(sink.data + sink.size, words.characters.data() + start, length)
     sink.data[sink.size + length] = ord(" ")
     sink.size += length + 1
     return 0
@@ -115,17 +123,19 @@ def per_utterance_table(alignment: Alignment, gap: bytes, in_characters: cython.
 
 def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
     """How often each reference word met each hypothesis word, in no order. A gap is empty."""
-    counts = unordered_map[cython.longlong, cython.int]()
+    counts: IntMap = IntMap()
     pairs = vector[WordPair]()
     base: cython.longlong = alignment.reference.vocabulary.size + 1
     for index in range(alignment.pairings.size()):
         alignment.word_pairs(index, cython.address(pairs))
         for pair in pairs:
-            counts[(pair.reference + 1) * base + pair.hypothesis + 1] += 1
+            count = counts.at((pair.reference + 1) * base + pair.hypothesis + 1, 0)
+            count[0] += 1
     spelling = alignment.spelling
     return [
-        (spelling(entry.first // base - 1), spelling(entry.first % base - 1), entry.second)
-        for entry in counts
+        (spelling(cell.key // base - 1), spelling(cell.key % base - 1), cell.value)
+        for cell in counts.cells
+        if cell.used
     ]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kaldi_py.errors import option
@@ -109,8 +109,7 @@ class ErrorRate:
         return list(map(self._key_of, self.alignment.keys()))
 
     def steps(self, index: int) -> list[Step]:
-        pairs = zip(self.alignment.steps_of(index), self.alignment.pairs_of(index), strict=True)
-        return [Step(kind, _text(said), _text(heard)) for kind, (said, heard) in pairs]
+        return list(map(_step, self.alignment.steps_of(index), self.alignment.pairs_of(index)))
 
     @cached_property
     def by_script(self) -> dict[str, ErrorCounts]:
@@ -170,6 +169,12 @@ class ErrorRate:
                 {"key": u.key, **counts_dict(u.counts), "steps": u.steps} for u in self.utterances
             ]
         return data
+
+
+@lru_cache(50_000)
+def _step(kind: str, pair: tuple[bytes, bytes]) -> Step:
+    """Most steps recur, so sharing them spares a large set most of its time and memory."""
+    return Step(kind, _text(pair[0]), _text(pair[1]))
 
 
 def _text(word: bytes) -> str:

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.error_rate import ErrorRate
-from kaldi_py.text.formats.sides import TIMED, Side, read_sides
+from kaldi_py.table.text import is_utf8
+from kaldi_py.text.formats.sides import TIMED, Side, check_same_encoding, read_sides
 from kaldi_py.text.transcripts import Transcripts
 
 TYPE_CHECKING = False
@@ -90,11 +91,14 @@ def _of_sides(sides: list[Side], settings: TextSettings) -> Inputs:
         rules = settings.rules.changed(**as_hubscr, ignore_case=not settings.keep_case)
         settings = settings._replace(rules=rules)
     if is_timed or settings.glm or any(side.syntax == "trn" for side in sides):
+        check_same_encoding(sides)
         inputs = _as_nist(sides, settings)
     else:
         reference = Transcripts(sides[0].text, sides[0].name)
         hypotheses = (Transcripts(side.text, side.name, reference) for side in sides[1:])
         inputs = Inputs([reference, *hypotheses], settings)
+        if not is_utf8(reference.vocabulary.joined()):
+            check_same_encoding(sides)
     inputs.formats = formats
     if speakers := next((side.speakers for side in sides if side.speakers), None):
         inputs.groups["speaker"] = speakers

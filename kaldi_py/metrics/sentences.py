@@ -1,4 +1,4 @@
-"""Sentences held in Python: as lines of text, and their error totals without an `Alignment`."""
+"""Sentences as lines of text, and the error totals of such lines without an `Alignment`."""
 
 from __future__ import annotations
 
@@ -6,18 +6,21 @@ import cython
 from cython.cimports.cpython.unicode import PyUnicode_AsUTF8AndSize
 from cython.cimports.kaldi_py.metrics.edit_distance import Aligner
 from cython.cimports.kaldi_py.native.sink import Sink
-from cython.cimports.kaldi_py.text.transcripts import MAX_WORDS, add_words
-from cython.cimports.kaldi_py.text.vocabulary import Vocabulary
+from cython.cimports.kaldi_py.text.transcripts import MAX_WORDS, add_words, end_of_word
+from cython.cimports.kaldi_py.text.vocabulary import Vocabulary, fingerprint
 from cython.cimports.libc.string import memchr, memcmp
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.counts import ErrorCounts
+from kaldi_py.native.parallel import ordered_map, usable_cores
 from kaldi_py.table.text import clean_spaces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_BYTES_PER_THREAD = 500_000
 
 
 def as_strings(sentences: Any) -> list[str]:
@@ -85,8 +88,72 @@ def _is_blank(byte: cython.uchar) -> cython.uchar:
     return (byte == 32) | (cython.cast(cython.uchar, byte - 9) <= 4)
 
 
-def count_errors(references: bytes, hypotheses: bytes) -> ErrorCounts:
-    """Of equally many lines. Words that open both lines are only counted: no tie involves them."""
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _line_size(line: cython.p_const_char, limit: cython.p_const_char) -> cython.Py_ssize_t:
+    return cython.cast(cython.p_char, memchr(line, ord("\n"), limit - line)) - line
+
+
+@cython.cfunc
+def _have_same_keys(references: bytes, hypotheses: bytes) -> cython.bint:
+    """Tell whether each line has the key of the other text's line, and no key occurs twice."""
+    said: cython.p_const_char = references
+    heard: cython.p_const_char = hypotheses
+    said_limit, heard_limit = said + len(references), heard + len(hypotheses)
+    codes = vector[cython.ulonglong]()
+    while said < said_limit and heard < heard_limit:
+        said_size, heard_size = _line_size(said, said_limit), _line_size(heard, heard_limit)
+        length: cython.Py_ssize_t = end_of_word(said, said_limit) - said
+        if not 0 < length <= heard_size or memcmp(said, heard, length):
+            return False
+        if not _is_blank(heard[length]) or max(said_size, heard_size) > MAX_WORDS:
+            return False
+        codes.push_back(fingerprint(said, length, length) | 1)
+        said += said_size + 1
+        heard += heard_size + 1
+    return said == said_limit and heard == heard_limit and _are_distinct(cython.address(codes))
+
+
+@cython.cfunc
+def _are_distinct(codes: cython.pointer[vector[cython.ulonglong]]) -> cython.bint:
+    """None of the codes is 0."""
+    size: cython.size_t = 2 * codes.size() + 1
+    table = vector[cython.ulonglong]()
+    table.resize(size)
+    for code in codes[0]:
+        place: cython.size_t = (code >> 32) * size >> 32
+        while table[place]:
+            if table[place] == code:
+                return False
+            place = place + 1 if place + 1 < size else 0
+        table[place] = code
+    return True
+
+
+def count_paired_lines(references: bytes, hypotheses: bytes) -> ErrorCounts | None:
+    """Count on all cores, if two clean Kaldi texts have the same keys in the same order."""
+    if not references or not _have_same_keys(references, hypotheses):
+        return None
+    parts = min(usable_cores(), len(references) // _BYTES_PER_THREAD + 1)
+
+    def count(part: int) -> ErrorCounts:
+        return count_errors(references, hypotheses, 1, parts, part)
+
+    return sum(ordered_map(count, range(parts), parts), ErrorCounts())
+
+
+def count_errors(
+    references: bytes,
+    hypotheses: bytes,
+    keys: cython.int = 0,
+    parts: cython.int = 1,
+    part: cython.int = 0,
+) -> ErrorCounts:
+    """Count the errors in one part of equally many lines, which start with so many equal `keys`.
+
+    Words that open both lines are only counted, since no tie involves them.
+    """
     vocabulary: Vocabulary = Vocabulary()
     aligner: Aligner = Aligner(0, True)
     said: cython.p_const_char = references
@@ -99,14 +166,15 @@ def count_errors(references: bytes, hypotheses: bytes) -> ErrorCounts:
     inserted: cython.longlong = 0
     sentences: cython.longlong = 0
     wrong: cython.longlong = 0
+    line: cython.longlong = 0
     with cython.nogil:
         while said < said_limit and heard < heard_limit:
-            said_size = (
-                cython.cast(cython.p_char, memchr(said, ord("\n"), said_limit - said)) - said
-            )
-            heard_size = (
-                cython.cast(cython.p_char, memchr(heard, ord("\n"), heard_limit - heard)) - heard
-            )
+            said_size, heard_size = _line_size(said, said_limit), _line_size(heard, heard_limit)
+            line += 1
+            if (line >> 8) % parts != part:
+                said += said_size + 1
+                heard += heard_size + 1
+                continue
             shared = _shared_opening(said, heard, min(said_size, heard_size))
             words.clear()
             rows = add_words(said + shared, said_limit, vocabulary, cython.address(words))
@@ -117,7 +185,7 @@ def count_errors(references: bytes, hypotheses: bytes) -> ErrorCounts:
             aligner.slot_of_word.resize(vocabulary.size)
             errors = aligner.align(words.data(), rows, words.data() + rows, columns)
             deletions, insertions = aligner.steps.size() - columns, aligner.steps.size() - rows
-            spoken += _count_words(said, shared) + rows
+            spoken += _count_words(said, shared) + rows - keys
             substituted += errors - deletions - insertions
             deleted += deletions
             inserted += insertions

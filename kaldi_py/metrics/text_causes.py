@@ -15,6 +15,7 @@ from kaldi_py.metrics.text_alignment import align_texts
 from kaldi_py.table.text import is_utf8
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.transcripts import Transcripts
+from kaldi_py.text.units import is_common_han, without_punctuation
 
 # Shares of all errors: for causes to be reported together, and for one to be named among them.
 _MUCH = 0.2
@@ -23,7 +24,7 @@ _SOME = 0.03
 _MUCH_WORDING = 0.1
 # Of a set with more utterances than the first, the second are diagnosed.
 _LARGEST_WHOLE_SET = 10_000
-SAMPLE_SIZE = 2000
+SAMPLE_SIZE = 1000
 # Chinese words average under two characters; at this many, the text is not segmented.
 _LONGEST_WORDS = 3
 
@@ -60,28 +61,20 @@ class TextCause(NamedTuple):
 
 
 def _has_punctuation(text: str) -> bool:
-    if not any(unicodedata.category(c)[0] == "P" for c in set(text)):
-        return False
-    from kaldi_py.text.units import without_punctuation
-
-    return without_punctuation(text) != text
+    return any(without_punctuation(word) != word for word in text.split())
 
 
 def _has_marks(text: str) -> bool:
-    if not any(unicodedata.category(c) in ("Mn", "Cf", "Lm") for c in set(text)):
+    if text.isascii() or not any(unicodedata.category(c) in ("Mn", "Cf", "Lm") for c in set(text)):
         return False
-    from kaldi_py.text.normalise.letters import MARKS
+    from kaldi_py.text.normalise.letters import mark_remover
 
-    return bool(MARKS.search(text))
-
-
-def _is_han(character: str) -> bool:
-    return "\u4e00" <= character <= "\u9fff"
+    return mark_remover()(text) != text
 
 
 def _has_traditional(text: str) -> bool:
     """GB 2312 has the usual simplified characters and no others."""
-    han = "".join(filter(_is_han, set(text)))
+    han = "".join([c for c in set(text) if "\u4e00" <= c <= "\u9fff"])
     return len(han.encode("gb2312", "ignore")) < 2 * len(han)
 
 
@@ -103,10 +96,9 @@ _SUSPECTS = {
     "numbers": _Suspect({"numbers": "en"}, re.compile("[0-9]").search),
 }
 # A contraction, a numeral, a filler, or two spellings such as `colour color`.
-_ENGLISH_WORDING = re.compile(
-    r"['’]|\b(?:[0-9]|(?:hmm|mm|mhm|uh|um|gonna|wanna|mrs?)\b)"
-    r"|\b(\w+)(?:ou?r|i[sz])(\w*) \1(?:ou?r|i[sz])\2\b",
-    re.IGNORECASE,
+_ENGLISH_WORDING = (
+    r"(?i)['’]|\b(?:[0-9]|(?:hmm|mm|mhm|uh|um|gonna|wanna|mrs?)\b)"
+    r"|\b(\w+)(?:ou?r|i[sz])(\w*) \1(?:ou?r|i[sz])\2\b"
 )
 _WHISPER_OVERLOOKS = ("case", "punctuation", "width", "numbers")
 
@@ -188,7 +180,7 @@ def _spelling(rules: TextRules, given: Alignment, align: Align) -> tuple[TextCau
         if not all(getattr(rules, rule) for rule in suspect.changes)
         and _share_showing(suspect.shows_in, mistakes) >= _SOME
     }
-    if "numbers" in changes_of and any(map(_is_han, "".join(mistakes))):
+    if "numbers" in changes_of and any(map(is_common_han, "".join(mistakes))):
         changes_of["numbers"] = {"numbers": "zh"}
 
     def changes(causes: list[str]) -> dict[str, Any]:
@@ -215,7 +207,10 @@ def _wording(
     """Contractions, fillers and British spellings, which Whisper's normaliser overlooks."""
     mistakes = _mistakes(alignment)
     is_english = 2 * sum(map(str.isascii, mistakes)) > len(mistakes)
-    if not is_english or _share_showing(_ENGLISH_WORDING.search, mistakes) < _MUCH_WORDING:
+    if (
+        not is_english
+        or _share_showing(re.compile(_ENGLISH_WORDING).search, mistakes) < _MUCH_WORDING
+    ):
         return found, alignment
     kept = (cause for cause in found.causes if cause not in _WHISPER_OVERLOOKS)
     changes = {rule: value for cause in kept for rule, value in _SUSPECTS[cause].changes.items()}
@@ -251,10 +246,10 @@ def _unit_for_unspaced(alignment: Alignment) -> str | None:
         return None
     from kaldi_py.text.scripts import is_unspaced
 
-    letters = {c for c in set(text.decode()) if c.isalpha()}
-    if any(map(_is_han, letters)):
+    letters = set(text.decode())
+    if any(map(is_common_han, letters)):
         return "mixed"
-    return "char" if any(map(is_unspaced, letters)) else None
+    return "char" if any(c.isalpha() and is_unspaced(c) for c in letters) else None
 
 
 def _share_cut_wrongly(alignment: Alignment) -> float:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from kaldi_py.errors import KaldiPyError
 
@@ -21,8 +20,7 @@ NORMALISERS = ("whisper-english", "whisper-basic")
 Table = tuple[tuple[str, str], ...]
 
 
-@dataclass(frozen=True)
-class TextRules:
+class TextRules(NamedTuple):
     """Normalisation applies to both sides, in the order of these fields.
 
     `sclite` asks for its costs and its alternatives, and the two after it are its -D and -F.
@@ -46,7 +44,13 @@ class TextRules:
     optional_words: bool = False
     fragments: bool = False
 
-    def __post_init__(self) -> None:
+    def changed(self, **changes: Any) -> TextRules:
+        """Return other rules, once they are found to make sense together."""
+        rules = self._replace(**changes)
+        rules._check()
+        return rules
+
+    def _check(self) -> None:
         if self.unit not in UNITS:
             raise KaldiPyError(f"the unit must be word, char or mixed, not '{self.unit}'")
         for what, value, choices in (
@@ -60,9 +64,6 @@ class TextRules:
             raise KaldiPyError("spaces are counted only with the unit char, and not by sclite")
         if self.language and not self.ignore_case:
             raise KaldiPyError("the language only says how case is ignored, but case is kept")
-
-    def changed(self, **changes: Any) -> TextRules:
-        return replace(self, **changes)
 
     @property
     def rate_name(self) -> str:
@@ -95,4 +96,4 @@ class TextRules:
 
     def as_dict(self) -> dict[str, Any]:
         tables = {"replace": dict(self.replace), "replace_letters": dict(self.replace_letters)}
-        return vars(self) | tables | {"description": str(self)}
+        return self._asdict() | tables | {"description": str(self)}

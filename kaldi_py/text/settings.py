@@ -79,7 +79,7 @@ class TextSettings(NamedTuple):
             given["ignore"] = tuple(tokens.split() if isinstance(tokens, str) else tokens)
         for name in given.keys() & {"replace", "replace_letters"}:
             given[name] = _table(given[name], reading.get("encoding"))
-        return cls(TextRules(**given), **reading)
+        return cls(TextRules().changed(**given), **reading)
 
     def for_transcripts(self) -> TextSettings:
         """The same settings for texts that have been parsed already."""
@@ -93,6 +93,6 @@ def _table(
 ) -> tuple[tuple[str, str], ...]:
     if isinstance(table, Mapping):
         return tuple(table.items())
-    from kaldi_py.text.formats.reading import read_replacements
+    from kaldi_py.text.formats.replacement_table import read_replacements
 
     return tuple(read_replacements(os.fspath(table), encoding))

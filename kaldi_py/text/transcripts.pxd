@@ -13,6 +13,7 @@ cdef struct Utterance:
 
 cdef int MAX_WORDS
 
+cdef const char* end_of_word(const char* cursor, const char* limit) noexcept nogil
 cdef int add_words(const char* cursor, const char* limit, Vocabulary vocabulary, vector[int]* words) except -1 nogil
 
 @cython.final

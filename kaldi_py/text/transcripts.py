@@ -33,7 +33,7 @@ def _is_blank(byte: cython.char) -> cython.bint:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _end_of_word(cursor: cython.p_const_char, limit: cython.p_const_char) -> cython.p_const_char:
+def end_of_word(cursor: cython.p_const_char, limit: cython.p_const_char) -> cython.p_const_char:
     """Leaps to the first byte below 33, eight at a time, since word lengths defeat prediction."""
     piece: cython.ulonglong = 0
     while limit - cursor >= 8:
@@ -66,7 +66,7 @@ def add_words(
         if cursor[0] == ord("\n"):
             return count
         first = cursor
-        cursor = _end_of_word(first, limit)
+        cursor = end_of_word(first, limit)
         words.push_back(vocabulary.intern_within(first, cursor - first, limit - first))
         count += 1
 
@@ -176,7 +176,7 @@ class Transcripts:
         while _is_blank(cursor[0]):
             cursor += 1
         if cursor[0] != ord("\n"):
-            end = _end_of_word(cursor, limit)
+            end = end_of_word(cursor, limit)
             if likely_key >= 0 and self.key_vocabulary.is_spelled(likely_key, cursor, end - cursor):
                 utterance.key = likely_key
             else:

@@ -5,6 +5,8 @@ cdef struct Slot:
     unsigned long long fingerprint
     int number
 
+cdef unsigned long long fingerprint(const char* text, Py_ssize_t length, Py_ssize_t readable) noexcept nogil
+
 @cython.final
 cdef class Vocabulary:
     cdef readonly int size

@@ -18,7 +18,7 @@ GOLDEN_RATIO = cython.declare(cython.ulonglong, 0x9E3779B97F4A7C15)
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _fingerprint(
+def fingerprint(
     text: cython.p_const_char, length: cython.Py_ssize_t, readable: cython.Py_ssize_t
 ) -> cython.ulonglong:
     """A hash whose lowest bit is set if it stands for this one string, as under 8 bytes it does."""
@@ -69,19 +69,19 @@ class Vocabulary:
         self, text: cython.p_const_char, length: cython.Py_ssize_t, readable: cython.Py_ssize_t
     ) -> cython.int:
         """Knowing that `readable` bytes may be read spares a loop of unpredictable length."""
-        fingerprint = _fingerprint(text, length, readable)
+        code = fingerprint(text, length, readable)
         mask: cython.size_t = self.slots.size() - 1
-        place: cython.size_t = fingerprint >> 32 & mask
+        place: cython.size_t = code >> 32 & mask
         while self.slots[place].number >= 0:
             number: cython.int = self.slots[place].number
-            if self.slots[place].fingerprint == fingerprint and (
-                fingerprint & 1 or self.is_spelled(number, text, length)
+            if self.slots[place].fingerprint == code and (
+                code & 1 or self.is_spelled(number, text, length)
             ):
                 return number
             place = (place + 1) & mask
         self.characters.insert(self.characters.end(), text, text + length)
         self.starts.push_back(self.characters.size())
-        self.slots[place] = Slot(fingerprint, self.size)
+        self.slots[place] = Slot(code, self.size)
         self.size += 1
         if 2 * cython.cast(cython.size_t, self.size) > mask:
             self.rehash(4 * self.slots.size())

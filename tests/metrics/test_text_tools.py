@@ -9,6 +9,7 @@ from support import CORPUS, needs_corpus
 
 from kaldi_py.metrics.alignment import Alignment
 from kaldi_py.metrics.counts import ErrorCounts
+from kaldi_py.metrics.sentences import count_paired_lines
 from kaldi_py.text.transcripts import Transcripts
 
 ALL_THREE = (
@@ -147,3 +148,28 @@ def test_refusals(reference, hypothesis, options, cause, ours):
 def test_align_text_refuses_words_it_could_not_show(word, cause, ours):
     message = ours.error(f"printf 'u a\\nv {word}\\n' > t; align-text ark:t ark:t ark:-")
     assert "utterance v" in message and cause in message
+
+
+def test_paired_lines_are_counted_as_an_alignment_counts_them():
+    rng = random.Random(0)
+
+    def text(keys):
+        words = (
+            rng.choices([b" a", b" u1", b"\tb", b"  long-word", b" "], k=rng.randrange(9))
+            for _ in keys
+        )
+        return b"".join(b"%b%b\n" % (key, b"".join(w)) for key, w in zip(keys, words, strict=True))
+
+    for size in [1, 2, 3, 700, 50_000]:
+        keys = [b"u%d" % n * rng.choice([1, 5]) for n in range(size)]
+        said, heard = text(keys), text(keys)
+        reference = Transcripts(said, "")
+        expected = Alignment(reference, Transcripts(heard, "", reference)).counts
+        assert count_paired_lines(said, heard) == expected
+        for odd in ([*keys, keys[0]], [*keys, b""]):
+            assert (
+                count_paired_lines(text(odd[:-1]) + odd[-1] + b"\n", heard + odd[-1] + b"\n")
+                is None
+            )
+        for other in (keys[:-1], [*keys, b"v"], [keys[0] + b"x", *keys[1:]], [b"u", *keys[1:]]):
+            assert count_paired_lines(said, text(other)) is None

@@ -117,6 +117,9 @@ RECORDINGS = {
     "2\n00:00:03,000 --> 00:00:04,000\nred\nR&B\n",
     "vtt": "WEBVTT\n\nNOTE no words\n\n00:01.000 --> 00:02.000 align:left\n"
     "<v Ann>the <00:01.500><c>&lt;unk&gt;</c>\n\nlast\n00:03.000 --> 00:04.000\nred R&amp;B\n",
+    "youtube.vtt": "WEBVTT\nKind: captions\n\n00:00:01.000 --> 00:00:02.000\n \n"
+    "the<00:00:01.500><c> &lt;unk&gt;</c>\n\n00:00:02.000 --> 00:00:02.010\nthe &lt;unk&gt;\n \n\n"
+    "00:00:02.010 --> 00:00:03.000\nthe &lt;unk&gt;\nred<00:00:02.500><c> R&amp;B</c>\n\n  \n",
     "json": '{"text": " the <unk> red R&B", "segments": [{"id": 0, "text": "x"}]}',
     "x.json": '{"segments": [{"id": 0, "text": "the <unk>"}, {"id": 1, "text": "red R&B"}]}',
     "tsv": "start\tend\ttext\n0\t10\tthe <unk>\n10\t20\tred R&B\n",
@@ -221,3 +224,17 @@ def test_quotation_marks_in_unquoted_tsv_stay_text(tmp_path):
     text = 'id\ttext\nu1\t"a b\nu2\tc"\nu3\t"d" e\n'
     result = wer(saved(tmp_path, "r.tsv", text), saved(tmp_path, "h", 'u1 "a b\nu2 c"\nu3 "d" e'))
     assert totals(result) == (0, 5, 3)
+
+
+@pytest.mark.parametrize(
+    ("name", "table"),
+    [
+        ("t", 'wont\twill not\n"\tx\nbed red\n'),
+        ("t.tsv", '"wont"\t"will not"\t\r\n\t\t\r\n""""\tx\r\nbed\tred\r\n'),
+        ("t.csv", '\ufeffwont,"will not"\n"""",x\nbed,red\n'),
+        ("t.csv", 'wont;will not\n"""";x\nbed;red\n'),
+    ],
+)
+def test_a_replacement_table_as_people_save_it(tmp_path, name, table):
+    result = wer('wont " bed', "will not x red", replace=saved(tmp_path, name, table))
+    assert totals(result) == (0, 4, 1)

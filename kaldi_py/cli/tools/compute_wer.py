@@ -5,8 +5,10 @@ from __future__ import annotations
 from kaldi_py import log
 from kaldi_py.metrics.alignment import Alignment, check_mode
 from kaldi_py.metrics.counts import wer_lines
+from kaldi_py.metrics.sentences import count_paired_lines
 from kaldi_py.table.outputs import print_text
-from kaldi_py.text.formats.kaldi import read_transcript_table
+from kaldi_py.text.formats.kaldi import read_table_text
+from kaldi_py.text.transcripts import Transcripts
 
 GROUP = "Kaldi tools: error rates"
 EXAMPLE = "compute-wer --mode=present ark:data/dev/text ark:hyp.txt"
@@ -18,7 +20,9 @@ def run(
 ) -> int:
     check_mode(mode)
     log.flush()  # Scripts send both streams to one file, where the echo comes first.
-    reference = read_transcript_table(ref_rspecifier)
-    hypothesis = read_transcript_table(hyp_rspecifier, like=reference)
-    print_text(wer_lines(Alignment(reference, hypothesis, mode).counts))
+    said, heard = read_table_text(ref_rspecifier), read_table_text(hyp_rspecifier)
+    if not (counts := count_paired_lines(said[0], heard[0])):
+        reference = Transcripts(*said)
+        counts = Alignment(reference, Transcripts(*heard, reference), mode).counts
+    print_text(wer_lines(counts))
     return 0

@@ -20,7 +20,7 @@ _MOST_REPLICATIONS = 10_000_000
 
 
 def _shared_columns(alignments: list[Alignment]) -> list[list[IntVector]]:
-    """Each system's errors and words, over the utterances that all of them scored."""
+    """Return each system's errors and words, over the utterances that all of them scored."""
     columns = [list(alignment.errors_and_words()) for alignment in alignments]
     if len(alignments) == 1 or not any(alignment.counts.missing for alignment in alignments):
         return columns

@@ -6,7 +6,8 @@ import functools
 import os
 import unicodedata
 from collections.abc import Iterator
-from dataclasses import dataclass
+from operator import itemgetter
+from typing import NamedTuple
 
 from kaldi_py.metrics.error_rate import Step
 
@@ -16,10 +17,15 @@ _MARGIN = len("  ref  ")
 # Controls, invisible marks and undecodable bytes.
 _ESCAPED_CATEGORIES = ("Cc", "Cf", "Cs", "Zl", "Zp")
 
+# The padded reference, hypothesis and letter of a step, and their width.
+Column = tuple[str, str, str, int]
+
 
 @functools.lru_cache(100_000)
 def shown(word: str) -> tuple[str, int]:
     """A word made safe for a terminal, and the columns it takes."""
+    if word.isascii() and word.isprintable():
+        return word, len(word)
     from wcwidth import wcswidth
 
     escaped = (
@@ -29,8 +35,7 @@ def shown(word: str) -> tuple[str, int]:
     return text, wcswidth(text)
 
 
-@dataclass(frozen=True)
-class AlignmentView:
+class AlignmentView(NamedTuple):
     colour: bool = False
     # Rows are wrapped to this many columns; 0 never wraps.
     width: int = 0
@@ -45,25 +50,35 @@ class AlignmentView:
 
     def lines(self, steps: list[Step], name: str = "hyp") -> Iterator[str]:
         """Rows of three lines: reference, hypothesis, and a letter under each error."""
-        row: list[list[str]] = []
-        used = _MARGIN
-        for step in steps:
-            width = max(shown(step.reference)[1], shown(step.hypothesis)[1], 1)
-            if row and 0 < self.width < used + width:
-                yield from _row_lines(row, name)
-                row, used = [], _MARGIN
-            texts = [word or "*" * width for word in step[1:]] + [step.kind.strip("C")]
-            row.append([self._cell(text, width, step.kind) for text in texts])
+        columns = [_column(step, self.colour) for step in steps]
+        first, used = 0, _MARGIN
+        for index, (*_, width) in enumerate(columns if self.width else ()):
+            if index > first and self.width < used + width:
+                yield from _row_lines(columns[first:index], name)
+                first, used = index, _MARGIN
             used += width + 1
-        yield from _row_lines(row, name)
+        yield from _row_lines(columns[first:], name)
 
-    def _cell(self, word: str, width: int, kind: str) -> str:
+
+@functools.lru_cache(100_000)
+def _column(step: Step, colour: bool) -> Column:
+    width = max(shown(step.reference)[1], shown(step.hypothesis)[1], 1)
+
+    def cell(word: str) -> str:
         text, columns = shown(word)
-        if self.colour and kind in _COLOURS:
-            text = _COLOURS[kind] + text + _PLAIN
+        if colour and step.kind in _COLOURS:
+            text = _COLOURS[step.kind] + text + _PLAIN
         return text + " " * (width - columns)
 
+    gap = "*" * width
+    return (
+        cell(step.reference or gap),
+        cell(step.hypothesis or gap),
+        cell(step.kind.strip("C")),
+        width,
+    )
 
-def _row_lines(row: list[list[str]], name: str) -> Iterator[str]:
+
+def _row_lines(row: list[Column], name: str) -> Iterator[str]:
     for level, label in enumerate(("ref", name, "")):
-        yield f"  {label:5}{' '.join(cells[level] for cells in row)}".rstrip(" ")
+        yield f"  {label:5}{' '.join(map(itemgetter(level), row))}".rstrip(" ")

@@ -15,6 +15,8 @@ FORMATS = tuple(
 PLAIN = "plain"
 SUFFIXES = {f".{name}": name for name in "json jsonl csv tsv srt vtt mlf stm ctm".split()}
 _SAMPLE_LINES = 1000
+# Whole recordings make long lines, and a few of those show too little.
+_FEWEST_LINES = 20
 
 _OPENINGS = {
     "vtt": rb"WEBVTT\s",
@@ -27,7 +29,9 @@ _OPENINGS = {
 
 def first_lines(text: bytes) -> list[bytes]:
     """Those that are neither blank nor NIST's comments."""
-    end = text.find(b"\n", 200 * _SAMPLE_LINES)
+    end = text.find(b"\n", 50 * _SAMPLE_LINES)
+    if end >= 0 and text.count(b"\n", 0, end) < _FEWEST_LINES:
+        end = -1
     lines = text[: end if end >= 0 else None].split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
     return [line for line in lines if line.strip() and not line.startswith((b";;", b"**"))]
 

@@ -120,8 +120,8 @@ def _segments(
             record = _as_object(record)
             key = _key(record, id_field) if id_field else b""
             speaker = as_key(str(record.get(speaker_field) or "")) if speaker_field else b""
-            words = _text(record, text_field, wanted).encode().split()
-            segments.append(Segment(key, [*words], speaker=speaker, line=line))
+            text = _text(record, text_field, wanted).encode()
+            segments.append(Segment(key, [text.replace(b"\n", b" ")], speaker=speaker, line=line))
     except (KaldiPyError, UnicodeError) as error:
         cause = str(error) if isinstance(error, KaldiPyError) else "half of a surrogate pair"
         shares_line = len(records) > 1 and records[0][1] == records[-1][1]

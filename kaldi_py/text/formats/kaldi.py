@@ -21,6 +21,11 @@ def read_transcripts(path: str, like: Transcripts | None = None) -> Transcripts:
 
 
 def read_transcript_table(rspecifier: str, like: Transcripts | None = None) -> Transcripts:
+    return Transcripts(*read_table_text(rspecifier), like)
+
+
+def read_table_text(rspecifier: str) -> tuple[bytes, str]:
+    """Return a table's clean lines, and its name for messages."""
     specifier = ReadSpecifier(rspecifier)
     if specifier.is_script:
         lines = read_table(rspecifier, lambda source: source.read_line())
@@ -34,4 +39,5 @@ def read_transcript_table(rspecifier: str, like: Transcripts | None = None) -> T
                     raise
                 log.warn(f"{error}; what it gave is used, as the p option allows")
                 text = source.read_buffered()
-    return parse_transcripts(text, input_label(specifier.target), like)
+    name = input_label(specifier.target)
+    return clean_spaces(clean_lines(text, name)), name

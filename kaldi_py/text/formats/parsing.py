@@ -23,7 +23,7 @@ def wanted_of(role: str, settings: TextSettings, alone: bool) -> Wanted:
 
 
 def parse_file(text: bytes, name: str, format: str, wanted: Wanted) -> list[Segment]:
-    """A segment has no key if the file gives it none. Its words are all bare spellings."""
+    """A segment has no key if the file gives it none. Its words are bare text, maybe unsplit."""
     if format == "trn":
         from kaldi_py.text.formats.trn import parse_trn
 

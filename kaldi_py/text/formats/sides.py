@@ -58,7 +58,6 @@ def read_sides(sources: Sequence[FileSource], settings: TextSettings) -> list[Si
     formats = _formats(settings.format, len(sources))
     roles = ["reference"] + ["hypothesis"] * (len(sources) - 1)
     sides = list(map(_opened, sources, formats, roles, [settings] * len(sources)))
-    _check_same_encoding(sides)
     if alone := len(sides) == 1:
         if sides[0].format not in (*_WITH_FIELDS, "icefall") or sides[0].is_folder:
             raise OneSided(f"{sides[0].name} holds one side only; give the hypotheses too")
@@ -115,7 +114,7 @@ def _parse(side: Side, settings: TextSettings, alone: bool) -> None:
         side.segments = parse_file(side.text, side.name, side.format, wanted)
 
 
-def _check_same_encoding(sides: list[Side]) -> None:
+def check_same_encoding(sides: list[Side]) -> None:
     kinds = {is_utf8(side.text): side.name for side in sides if not side.text.isascii()}
     if len(kinds) > 1:
         raise KaldiPyError(

@@ -132,8 +132,8 @@ def _segments(rows: list[Row], fields: list[str], wanted: Wanted) -> list[Segmen
                 f"line {line}"
             )
         speaker = b"" if speaker_column is None else as_key(cells[speaker_column])
-        words = cells[text_column].encode(errors="surrogateescape").split()
-        segments.append(Segment(key, [*words], speaker=speaker, line=line))
+        text = cells[text_column].encode(errors="surrogateescape")
+        segments.append(Segment(key, [text.replace(b"\n", b" ")], speaker=speaker, line=line))
     if not id_field and are_cues(fields):
         return [Segment(b"", [word for cue in segments for word in cue.words])]
     return segments

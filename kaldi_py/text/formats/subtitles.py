@@ -14,6 +14,8 @@ from kaldi_py.text.segments import Segment
 _NO_STYLING = re.compile(r"<(?!/?(?i:[biucv]|font|lang|ruby|rt)[\s.>]|\d)([^<>\s]+)>")
 # Readings above Japanese words are not spoken twice, and {\pos(1,2)} only places the text.
 _NOT_SPOKEN = re.compile(r"<rt>.*?(?:</rt>|(?=</ruby>))|\{\\[^{}]*\}")
+# The sign of captions that roll up, where a cue first shows the last line of the one before.
+_TIMED_WORD = re.compile(r"<\d\d:\d\d:\d\d\.\d+><c>")
 _TIMES = re.compile(r"\s*\d+:\d\d:\d\d[.,]\d|.*\d\s*-->\s*\d")
 
 
@@ -21,8 +23,14 @@ def parse_subtitles(text: str, format: str) -> list[Segment]:
     if not text.strip():
         return [Segment(b"", [])]
     text = _NO_STYLING.sub(r"&lt;\1&gt;", text) if format == "vtt" else text
+    lines = text.split("\n")
+    # A line of spaces is blank, unless it opens a cue, as YouTube's do.
+    lines = [
+        line if "-->" in above else line.rstrip()
+        for above, line in zip(["", *lines], lines, strict=False)
+    ]
     try:
-        subtitles = webvtt.from_buffer(text.split("\n"), format=format)
+        subtitles = webvtt.from_buffer(lines, format=format)
     except MalformedFileError:
         opening = "WEBVTT" if format == "vtt" else "a cue's number, and then its times"
         raise KaldiPyError(f"line 1: the file must start with {opening}") from None
@@ -31,7 +39,8 @@ def parse_subtitles(text: str, format: str) -> list[Segment]:
     for issue in subtitles.parse_issues:
         if issue.message != "Cue without text":
             raise KaldiPyError(issue.message.lower()).within(f"line {issue.line}")
-    words = []
+    words: list[bytes] = []
+    rolls, shown = bool(_TIMED_WORD.search(text)), ""
     for cue in sorted(subtitles.captions, key=lambda cue: cue.start_in_seconds):
         # In SRT, a cue whose times are damaged would pass for more text of the cue before.
         if damaged := next(filter(_TIMES.match, cue.lines), None):
@@ -39,7 +48,10 @@ def parse_subtitles(text: str, format: str) -> list[Segment]:
         cue.lines = [
             _NO_STYLING.sub(r"&lt;\1&gt;", _NOT_SPOKEN.sub("", line)) for line in cue.lines
         ]
-        words += cue.text.encode(errors="surrogateescape").split()
+        parts = [part.strip() for part in cue.text.split("\n") if part.strip()]
+        is_repeat = rolls and parts[:1] == [shown] and not _TIMED_WORD.search(cue.lines[0])
+        shown = parts[-1] if parts else shown
+        words += " ".join(parts[is_repeat:]).encode(errors="surrogateescape").split()
     return [Segment(b"", [*words])]
 
 

@@ -6,8 +6,6 @@ import functools
 import unicodedata
 from collections.abc import Callable
 
-import regex
-
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.text.rules import Table, TextRules
 
@@ -16,7 +14,14 @@ Rewrite = Callable[[str], str]
 # Arabic's combining hamza and madda (U+0653 to U+0655) are parts of letters, and stay.
 _ARABIC_POINTS = r"\u0610-\u061a\u0640\u064b-\u0652\u0656-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff"
 _HEBREW_POINTS = r"\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7"
-MARKS = regex.compile(rf"[{_ARABIC_POINTS}{_HEBREW_POINTS}\p{{Default_Ignorable_Code_Point}}]")
+_MARKS = rf"[{_ARABIC_POINTS}{_HEBREW_POINTS}\p{{Default_Ignorable_Code_Point}}]"
+
+
+@functools.cache
+def mark_remover() -> Rewrite:
+    import regex
+
+    return functools.partial(regex.compile(_MARKS).sub, "")
 
 
 def letter_rewriter(rules: TextRules) -> Rewrite:
@@ -27,7 +32,7 @@ def letter_rewriter(rules: TextRules) -> Rewrite:
     if rules.nfkc:
         steps.append(functools.partial(unicodedata.normalize, "NFKC"))
     if rules.ignore_marks:
-        steps.append(functools.partial(MARKS.sub, ""))
+        steps.append(mark_remover())
     if rules.simplified:
         steps.append(simplified)
     if rules.ignore_case:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from kaldi_py.errors import KaldiPyError, printable
+from kaldi_py.errors import KaldiPyError, option, printable
 from kaldi_py.text.normalise.letters import Rewrite, letter_rewriter
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.transcripts import Transcripts
@@ -94,7 +94,7 @@ def _respelled(pair: Pair, spell: Rewrite) -> Pair:
         except UnicodeDecodeError:
             raise KaldiPyError(
                 f"'{printable(word, 30)}' is not UTF-8, so its characters are unknown; "
-                "name the encoding, as in --encoding gbk"
+                f"name the encoding, as in {option('encoding', 'gbk')}"
             ) from None
 
     cache: dict[int, bytes] = {}
