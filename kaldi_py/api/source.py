@@ -83,7 +83,9 @@ class LatticeSource:
         return choose_decoding(self.decode, default=Weighting(), **self._tuning)
 
     def model(self) -> str:
-        return str(self.system().find_model())
+        if model := self.system().find_model():
+            return model
+        raise KaldiPyError(f"{self.name} is a combination, whose systems have a model each")
 
     @cached_property
     def aligner_files(self) -> tuple[str, str]:
@@ -96,6 +98,8 @@ class LatticeSource:
 
     def system(self) -> DecodeDir:
         """The directory from which to look for the model and the word boundaries."""
+        if self.decode and self.decode.is_combination:
+            return self.decode
         folders = [os.path.dirname(self.name) or "."] if os.path.isfile(self.name) else []
         folders += [self._graph.path] if self._graph else ["."] * bool(self._model)
         places = (DecodeDir(folder, graph=self._graph, model=self._model) for folder in folders)

@@ -24,8 +24,12 @@ class Decoding:
         self.weighting, self.mbr_beam, self.origin = weighting, mbr_beam, origin
 
     def __str__(self) -> str:
-        mbr = "" if self.mbr_beam is None else f", with MBR at beam {self.mbr_beam:g}"
+        mbr = "" if self.mbr_beam is None else f", with {mbr_in_words(self.mbr_beam)}"
         return f"{self.weighting}{mbr}" + (f" ({self.origin})" if self.origin else "")
+
+
+def mbr_in_words(beam: float) -> str:
+    return f"MBR at beam {beam:g}" if beam < float("inf") else "MBR"
 
 
 def chosen_beam(decode_mbr: bool | None, beam: float | None, tuned: float | None) -> float | None:

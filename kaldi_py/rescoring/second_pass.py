@@ -25,6 +25,7 @@ from kaldi_py.scoring.score import frozen, score_into
 from kaldi_py.scoring.settings import ScoreSettings
 
 if TYPE_CHECKING:
+    from kaldi_py.recipe.record import Step
     from kaldi_py.scoring.lattice_source import HypothesisSource
 
 # In a record's outcome: the language models whose costs the lattices hold.
@@ -55,9 +56,14 @@ class SecondPass:
     ) -> None:
         self._command, self.decode, self.output = command, decode, output
         self.paths, self.lang = decode.lattice_files(), decode.lang()
-        if os.path.isdir(output) and os.path.samefile(output, decode.path):
-            raise KaldiPyError(f"{output} is an input, so it cannot be the output")
-        self.frozen = _tuned_parameters(command, settings.params_from, output)
+        require_other(output, decode.path)
+        if decode.is_combination:
+            raise KaldiPyError(
+                f"{decode.path} is a combination, whose systems would lose their shares; "
+                f"{command} each system, and then combine them"
+            )
+        tuned = tuned_step(command, settings.params_from, output)
+        self.frozen = tuned.settings if tuned else {}
         self.settings = frozen(settings, output) if decode.given_data else settings
         self.before: list[Outcome] = []
         self.after: list[Outcome] = []
@@ -160,13 +166,18 @@ class SecondPass:
             self.after = score_into(self._publication, self.decode, self.settings, paths, source)
 
 
-def _tuned_parameters(command: str, dev: str | None, output: str) -> dict[str, Any]:
-    """Empty unless the same command made `dev`."""
+def require_other(output: str, *decodes: str) -> None:
+    if os.path.realpath(output) in map(os.path.realpath, decodes):
+        raise KaldiPyError(f"{output} is an input, so it cannot be the output")
+
+
+def tuned_step(command: str, dev: str | None, output: str) -> Step | None:
+    """Return the step that made the lattices of `dev`, if it was of the same command."""
     if dev is None:
-        return {}
+        return None
     decode = DecodeDir(dev)
     if os.path.isdir(output) and os.path.samefile(dev, output):
         raise KaldiPyError(f"{option('params_from')} must name another decode than the output")
     require_finished(dev, decode.record)
     step = decode.lattice_step
-    return step.settings if step and step.command == command else {}
+    return step if step and step.command == command else None

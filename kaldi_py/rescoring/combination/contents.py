@@ -40,6 +40,8 @@ def _read_contents(decode: DecodeDir) -> Contents:
         file_of_key[key] = path
         if (unknown := count_words(lattice, counts, symbols)) is not None:
             raise KaldiPyError(f"word id {unknown} is not in {symbols.name}").within(path, key)
+    if not file_of_key:
+        raise KaldiPyError(f"{decode.path} has no lattices")
     return Contents(decode, paths, file_of_key, word_counts(counts))
 
 

@@ -7,12 +7,15 @@ from collections.abc import Sequence
 from math import inf
 
 from kaldi_py.errors import KaldiPyError, option
-from kaldi_py.recipe.decode_dir import COMBINE, DecodeDir
+from kaldi_py.recipe.decode_dir import COMBINE
 from kaldi_py.recipe.filters import recipe_above
 from kaldi_py.recipe.lattice_files import is_lattice_file
 from kaldi_py.recipe.record import LATTICES, Step, read_record
 from kaldi_py.recipe.result_files import MEASURES, figure_files
+from kaldi_py.rescoring.second_pass import require_other, tuned_step
 
+# These mark a data directory or a system's, whose other decodes would take our files for theirs.
+_OTHER_KINDS = ("text", "utt2spk", "final.mdl")
 _FORGOTTEN = "name a new directory as the output, after the decodes"
 
 
@@ -38,8 +41,7 @@ def require_replaceable(output: str, decodes: Sequence[str]) -> None:
     if not os.path.isdir(output):
         return
     wanted = sorted(map(os.path.realpath, decodes))
-    if os.path.realpath(output) in wanted:
-        raise KaldiPyError(f"{output} is an input, so it cannot be the output")
+    require_other(output, *decodes)
     record = read_record(output)
     step = record.get(LATTICES)
     if step and step.command == COMBINE:
@@ -47,7 +49,7 @@ def require_replaceable(output: str, decodes: Sequence[str]) -> None:
             others = " and ".join(step.settings["decodes"])
             raise KaldiPyError(f"{output} is the combination of {others}; {_FORGOTTEN}")
         return
-    names = sorted(n for n in os.listdir(output) if is_lattice_file(n) or n in ("text", "utt2spk"))
+    names = sorted(n for n in os.listdir(output) if is_lattice_file(n) or n in _OTHER_KINDS)
     names += [name for measure in MEASURES for name in figure_files(output, measure)]
     if names or record:
         held = names[0] if names else "results"
@@ -55,14 +57,18 @@ def require_replaceable(output: str, decodes: Sequence[str]) -> None:
 
 
 def tuned_weights(
-    params_from: str, decodes: Sequence[str], weights: Sequence[float] | None, beam: float | None
+    params_from: str,
+    decodes: Sequence[str],
+    output: str,
+    weights: Sequence[float] | None,
+    beam: float | None,
 ) -> tuple[Sequence[float] | None, float | None]:
     """The weights and the beam of a combination, where none are given.
 
     A weight follows its system's directory if the decodes are named in another order.
     """
-    step = DecodeDir(params_from).lattice_step
-    if step is None or step.command != COMBINE:
+    step = tuned_step(COMBINE, params_from, output)
+    if step is None:
         return weights, beam
     if beam is None:
         beam = float(step.settings.get("beam", inf))
