@@ -60,7 +60,9 @@ class Combination(NamedTuple):
         return {
             "version": _JSON_VERSION,
             "output": self.output,
-            "systems": [system._asdict() for system in self.systems],
+            "systems": [
+                each._asdict() | {"weight": round(each.weight, 7)} for each in self.systems
+            ],
             "utterances": self.utterances,
             "lm_weight": self.lm_weight,
             "penalty": self.penalty,
