@@ -5,6 +5,7 @@ from __future__ import annotations
 from kaldi_py.errors import option, some_keys
 from kaldi_py.metrics.counts import kaldi_decimal, percent
 from kaldi_py.recipe.cells import edges
+from kaldi_py.recipe.tuning import mbr_in_words
 from kaldi_py.scoring.measure import printed_rate
 
 TYPE_CHECKING = False
@@ -19,8 +20,7 @@ if TYPE_CHECKING:
 def origin_notes(best: Cell, mbr_beam: float | None, settings: ScoreSettings) -> list[str]:
     if not settings.params_from:
         return []
-    beam = "" if mbr_beam in (None, float("inf")) else f" at beam {mbr_beam:g}"
-    mbr = "" if mbr_beam is None else f", with MBR{beam},"
+    mbr = "" if mbr_beam is None else f", with {mbr_in_words(mbr_beam)},"
     return [
         f"LM weight {best.lm_weight} and penalty {best.wip}{mbr} "
         f"were chosen on {settings.params_from}."
