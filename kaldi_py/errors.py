@@ -2,6 +2,16 @@
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from contextlib import AbstractContextManager
+
+# Some of C++'s allocations cannot raise when they fail. A command then ends by `out_of_memory`,
+# which leaves the blocks that have drafts as an exception would.
+blocks_with_drafts: set[AbstractContextManager[object]] = set()
+out_of_memory: Callable[[], object] | None = None
+
 
 class KaldiPyError(Exception):
     """Bad input or a failed step. The message names the file, the key or line, and the cause."""

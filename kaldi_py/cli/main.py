@@ -8,7 +8,7 @@ import posix
 import sys
 import time
 
-from kaldi_py import __version__, log
+from kaldi_py import __version__, errors, log
 from kaldi_py.cli import catalog
 from kaldi_py.errors import KaldiPyError
 
@@ -53,6 +53,16 @@ _UNBUILT = (
 
 
 def _guarded(action: Callable[[], int], report: Callable[[str], object], failure: int) -> int:
+    def out_of_memory() -> None:
+        try:
+            while errors.blocks_with_drafts:
+                errors.blocks_with_drafts.pop().__exit__(MemoryError, None, None)
+            report("out of memory")
+            log.flush()
+        finally:
+            posix._exit(failure)
+
+    errors.out_of_memory = out_of_memory
     try:
         return action()
     except BrokenPipeError:

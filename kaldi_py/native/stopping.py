@@ -1,4 +1,7 @@
-"""Lets a signal, or the failure of another thread, end a kernel that runs for long."""
+"""Lets a signal, or the failure of another thread, end a kernel that runs for long.
+
+It also gives a command a clean end when C++ runs out of memory where no exception can be raised.
+"""
 
 from __future__ import annotations
 
@@ -8,8 +11,13 @@ from cython.cimports.kaldi_py.native.stopping import (
     PyThread_tss_create,
     PyThread_tss_get,
     PyThread_tss_set,
+    set_terminate,
 )
+from cython.cimports.libc.errno import ENOMEM, errno
+from cython.cimports.libc.stdlib import abort
 from cython.cimports.posix.time import CLOCK_MONOTONIC, clock_gettime, timespec
+
+from kaldi_py import errors
 
 # A tick is a sixteenth of a second. Taking the GIL that often costs nothing.
 TICKS_PER_SECOND = cython.declare(cython.int, 16)
@@ -46,3 +54,19 @@ def check_stop() -> cython.int:
         return 0
     PyThread_tss_set(cython.address(LAST_TICK), cython.cast(cython.p_void, tick))
     return _ask_python() if last else 0
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _on_uncaught_exception() -> cython.void:
+    if errno == ENOMEM:
+        with cython.gil:
+            if errors.out_of_memory:
+                errors.out_of_memory()
+    abort()
+
+
+# The handler is the whole process's, so a program that imports us keeps its own.
+if errors.out_of_memory:
+    set_terminate(_on_uncaught_exception)

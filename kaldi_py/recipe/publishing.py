@@ -7,7 +7,7 @@ import _signal  # type: ignore[import-not-found]
 import errno
 import os
 
-from kaldi_py.errors import KaldiPyError
+from kaldi_py.errors import KaldiPyError, blocks_with_drafts
 from kaldi_py.recipe.locking import DirectoryLock
 from kaldi_py.recipe.record import (
     LATTICES,
@@ -103,6 +103,7 @@ class Publication:
 
     def __enter__(self) -> Publication:
         self._lock.acquire()
+        blocks_with_drafts.add(self)
         try:
             for name in os.listdir(self.directory) if self._lock.is_exclusive else ():
                 if name.startswith(_DRAFTS):
@@ -185,6 +186,7 @@ class Publication:
         os.replace(file.name, f"{self.directory}/{RECORD}")
 
     def __exit__(self, error_type: object, *details: object) -> None:
+        blocks_with_drafts.discard(self)
         try:
             if error_type is None and self._steps:
                 self._commit()

@@ -7,7 +7,7 @@ import io
 import posix
 import stat
 
-from kaldi_py.errors import StreamError
+from kaldi_py.errors import StreamError, blocks_with_drafts
 from kaldi_py.native.sink import Sink
 from kaldi_py.native.source import reset_vector_unit
 from kaldi_py.table.inputs import files_read, idle_actions, split_offset
@@ -89,6 +89,7 @@ class Output:
         draft = f"{path.rpartition('/')[0]}/.kaldi-py-{posix.urandom(6).hex()}.part"
         file = io.FileIO(draft, "x")
         self._rename = (draft, path)
+        blocks_with_drafts.add(self)
         if old:
             posix.chmod(draft, stat.S_IMODE(old.st_mode))
         return file
@@ -137,6 +138,7 @@ class Output:
         """Finish. Without `keep` a file is abandoned, and a pipe gets the whole entries so far."""
         if self.flush in self._idle_actions:
             self._idle_actions.remove(self.flush)
+        blocks_with_drafts.discard(self)
         if self._file.closed:
             return
         try:

@@ -10,13 +10,14 @@ import time
 
 import pytest
 from support.lattices import entry
+from support.long_recordings import make_long_recording
 from support.recipe import make_up
 
 import kaldi_py
 from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.native.parallel import Cancelled, ordered_map
 
-# The work here takes minutes, so that a generous limit still tells a deaf kernel from a slow machine.
+# The work takes minutes, so a generous limit still tells a deaf kernel from a slow machine.
 PATIENCE = 30
 ENDLESS_GRID = "--min-lmwt 1 --max-lmwt 600"
 
@@ -117,3 +118,21 @@ def test_a_failure_cancels_the_kernels_of_its_own_map_alone():
         list(ordered_map(work, [True, False], 2))
     assert cancelled.wait(PATIENCE)
     assert all(ordered_map(lambda _: confusion_network(lattice).has_path, range(20), 2))
+
+
+@needs_proc
+def test_merge_short_of_memory_says_so_and_leaves_no_draft(ours, tmp_path):
+    """Each limit is met at another allocation, and some of those cannot raise."""
+    make_long_recording(tmp_path, 20)
+    failures = 0
+    for megabytes in range(70, 200, 10):
+        merge = "KALDI_PY_THREADS=1 kaldi-py merge exp/tri?/decode_test -o out"
+        result = ours.run(f"ulimit -v {megabytes}000; {merge}; rm out")
+        if result.returncode:
+            failures += 1
+            assert (result.returncode, result.stderr) == (
+                1,
+                b"kaldi-py merge: error: out of memory\n",
+            )
+        assert sorted(os.listdir(tmp_path)) == ["data", "exp"]
+    assert failures
