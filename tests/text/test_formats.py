@@ -37,6 +37,7 @@ WRITERS = {
     "nemo.json": lambda t: lines(
         '{{"audio_filepath": "/my data/{}.wav", "offset": 0.0, "text": {}}}', t, "", json.dumps
     ),
+    "hub.json": lambda t: lines('{{"audio": {{"path": "{}.wav"}}, "text": {}}}', t, "", json.dumps),
     "array.json": lambda t: json.dumps(records(t), indent=1),
     "wrapped.json": lambda t: json.dumps({"model": "m", "results": records(t)}),
     "mapping.json": json.dumps,
@@ -122,6 +123,7 @@ RECORDINGS = {
     "00:00:02.010 --> 00:00:03.000\nthe &lt;unk&gt;\nred<00:00:02.500><c> R&amp;B</c>\n\n  \n",
     "json": '{"text": " the <unk> red R&B", "segments": [{"id": 0, "text": "x"}]}',
     "x.json": '{"segments": [{"id": 0, "text": "the <unk>"}, {"id": 1, "text": "red R&B"}]}',
+    "txt": "[00:00.000 --> 00:02.000]  the <unk>\n[00:02.000 --> 00:04.000]  red R&B\n",
     "tsv": "start\tend\ttext\n0\t10\tthe <unk>\n10\t20\tred R&B\n",
 }
 
@@ -238,3 +240,33 @@ def test_quotation_marks_in_unquoted_tsv_stay_text(tmp_path):
 def test_a_replacement_table_as_people_save_it(tmp_path, name, table):
     result = wer('wont " bed', "will not x red", replace=saved(tmp_path, name, table))
     assert totals(result) == (0, 4, 1)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("u1|a b\nu2|c d\n", "row of a table; give format='csv'"),
+        ("u1,a b\nu2,c d\n", "row of a table; give format='csv'"),
+        ("u1\tanna\ta b\nu2\tanna\tc\n", "row of a table; give format='tsv'"),
+        ('<?xml version="1.0"?>\n<p>a</p>\n', "is XML"),
+        ('File type = "ooTextFile"\n', "is a Praat file"),
+        ("{'key': 'u1', 'text': 'a'}\n", "Python's print"),
+    ],
+)
+def test_markup_and_columns_do_not_pass_for_words(tmp_path, text, message):
+    path = saved(tmp_path, "a.txt", text)
+    with pytest.raises(KaldiPyError, match=message):
+        wer(path, path)
+    assert wer(path, path, format="lines").percent == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "head", "row"),
+    [("a.csv", "clip,text\n", "{},{}"), ("a.jsonl", "", '{{"clip": "{}", "text": "{}"}}')],
+)
+def test_records_in_another_order_do_not_pair_up_by_position(tmp_path, name, head, row):
+    said = saved(tmp_path, f"r/{name}", lines(row, {"x": "a b", "y": "c"}, head))
+    heard = saved(tmp_path, f"h/{name}", lines(row, {"y": "c", "x": "a b"}, head))
+    assert totals(wer(said, said)) == totals(wer(said, heard, id_field="clip")) == (0, 3, 2)
+    with pytest.raises(KaldiPyError, match="different orders"):
+        wer(said, heard)

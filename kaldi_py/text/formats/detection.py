@@ -8,9 +8,9 @@ import re
 from kaldi_py.errors import KaldiPyError, option, printable
 from kaldi_py.text.formats.ids import file_stem, look_like_ids
 
-FORMATS = tuple(
-    "auto kaldi lines trn stm ctm json jsonl csv tsv srt vtt mlf sphinx icefall whole".split()
-)
+FORMATS = """
+auto kaldi lines trn stm ctm json jsonl csv tsv srt vtt mlf sphinx icefall whisper whole
+""".split()
 # Kaldi text or plain lines. Only the other side can settle which.
 PLAIN = "plain"
 SUFFIXES = {f".{name}": name for name in "json jsonl csv tsv srt vtt mlf stm ctm".split()}
@@ -21,9 +21,18 @@ _FEWEST_LINES = 20
 _OPENINGS = {
     "vtt": rb"WEBVTT\s",
     "mlf": rb"#!MLF!#",
-    "srt": rb"\d+\s*\n\s*\d+:\d\d:\d\d[,.]\d+\s*-->",
+    "srt": rb"(?:\d+\s*\n\s*)?\d+:\d\d:\d\d[,.]\d+\s*-->",
+    "whisper": rb"(?:Detect[^\n]* language[^\n]*\n)*\[[0-9:.]+ --> [0-9:.]+\]",
     "json": rb"""(?:\[\s*)?\{\s*"(?:[^"\\\n]|\\.)*"\s*:|\[\s*"(?:[^"\\\n]|\\.)*"\s*[,\]]""",
     "icefall": rb"(?:\S[^\n]*:\s)?ref=[^\n]*\n(?:\S[^\n]*:\s)?hyp=",
+}
+# What is not read, and would pass for lines of words.
+_OTHER_MARKUP = {
+    b"<?xml": "XML",
+    b'File type = "ooTextFile': "a Praat file",
+    b"[Script Info]": "an ASS subtitle file",
+    b"{'": "Python's print of a dictionary",
+    b"[{'": "Python's print of a list",
 }
 
 
@@ -52,14 +61,39 @@ def detect_format(text: bytes, path: str, as_sclite: bool = False) -> str:
     if not lines:
         return PLAIN
     head = b"\n".join(lines[:3]).lstrip()[:100_000] + b"\n"
-    if head[:1] in b"W#[{0123456789" or b"ref=" in head:
+    if head[:1] in b"DW#[{0123456789" or b"ref=" in head:
         for format, opening in _OPENINGS.items():
             if re.match(opening, head):
                 return format
     if 2 * sum(line.rstrip().endswith(b")") for line in lines) > len(lines):
         if format := _with_ids_last(lines, as_sclite):
             return format
-    return _with_times(lines) or _with_header(lines) or PLAIN
+    if format := _with_times(lines) or _with_header(lines):
+        return format
+    for opening, kind in _OTHER_MARKUP.items():
+        if head.startswith(opening):
+            raise KaldiPyError(
+                f"{path} is {kind}, which cannot be read; save its words in another format, "
+                f"or give {option('format', 'lines')} to count the markup too"
+            )
+    if format := _with_columns(lines):
+        raise KaldiPyError(
+            f"{path}: cannot tell if '{printable(lines[0], 40)}' is a row of a table; give "
+            f"{option('format', format)} if so, and otherwise {option('format', 'kaldi')} or lines"
+        )
+    return PLAIN
+
+
+def _with_columns(lines: list[bytes]) -> str | None:
+    """In `u1|a b` the id would take in a word, and in `u1<TAB>anna<TAB>a b` a name would be one."""
+    tabs = lines[0].strip().count(b"\t")
+    if tabs > 1 and all(line.count(b"\t") == lines[0].count(b"\t") for line in lines):
+        return "tsv" if len(lines) > 1 and any(b" " in line.strip() for line in lines) else None
+    for delimiter in (b"|", b",", b";"):
+        if all(delimiter in line.split(None, 1)[0] for line in lines):
+            starts = [line.partition(delimiter)[0].strip() for line in lines]
+            return "csv" if look_like_ids(starts) and len(set(starts)) == len(starts) else None
+    return None
 
 
 def _with_ids_last(lines: list[bytes], as_sclite: bool) -> str | None:
@@ -96,6 +130,10 @@ def _with_header(lines: list[bytes]) -> str | None:
     if not header or sum(map(wanted.is_text, fields)) + bool(wanted.id_among(fields)) < 2:
         return None
     return "tsv" if header.delimiter == "\t" else "csv"
+
+
+def is_whisper_log(text: bytes) -> bool:
+    return bool(re.match(_OPENINGS["whisper"], text.lstrip()))
 
 
 def first_words(text: bytes) -> list[bytes]:

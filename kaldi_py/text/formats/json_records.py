@@ -116,12 +116,17 @@ def _segments(
         names = [name for name in fields if isinstance(first[name], str)]
         id_field = None if is_one_recording else wanted.id_among(names)
         speaker_field = speaker_among(names)
+        others = (
+            [] if id_field else [n for n in fields if n != text_field and not wanted.is_text(n)]
+        )
         for record, line in records:
             record = _as_object(record)
             key = _key(record, id_field) if id_field else b""
             speaker = as_key(str(record.get(speaker_field) or "")) if speaker_field else b""
             text = _text(record, text_field, wanted).encode()
             segments.append(Segment(key, [text.replace(b"\n", b" ")], speaker=speaker, line=line))
+            if others:
+                segments[-1].labels = tuple(ascii(record.get(name)).encode() for name in others)
     except (KaldiPyError, UnicodeError) as error:
         cause = str(error) if isinstance(error, KaldiPyError) else "half of a surrogate pair"
         shares_line = len(records) > 1 and records[0][1] == records[-1][1]
@@ -134,7 +139,9 @@ def _segments(
 
 def _as_object(record: Any) -> dict[str, Any]:
     if isinstance(record, dict):
-        return record
+        # Hugging Face's data sets name the file within the audio's own object.
+        audio = record.get("audio")
+        return record | {"audio": audio.get("path")} if isinstance(audio, dict) else record
     if isinstance(record, str):
         return {"text": record}
     raise KaldiPyError(f"a record must be an object, not {printable(json.dumps(record), 40)}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError, option
-from kaldi_py.text.formats.detection import first_words
+from kaldi_py.text.formats.detection import first_words, is_whisper_log
 from kaldi_py.text.formats.fields import Wanted
 from kaldi_py.text.formats.ids import look_like_ids, recording_key
 from kaldi_py.text.formats.reading import read_utf8
@@ -23,7 +23,10 @@ def wanted_of(role: str, settings: TextSettings, alone: bool) -> Wanted:
 
 
 def parse_file(text: bytes, name: str, format: str, wanted: Wanted) -> list[Segment]:
-    """A segment has no key if the file gives it none. Its words are bare text, maybe unsplit."""
+    """Return segments whose words are bare text, maybe unsplit.
+
+    If the file gives no ids, a segment has no key, and its `labels` are its record's other values.
+    """
     if format == "trn":
         from kaldi_py.text.formats.trn import parse_trn
 
@@ -62,6 +65,10 @@ def _parse(text: bytes, format: str, wanted: Wanted) -> list[Segment]:
         from kaldi_py.text.formats.sphinx import parse_sphinx
 
         return parse_sphinx(text)
+    if format == "whisper":
+        from kaldi_py.text.formats.whisper_log import parse_whisper_log
+
+        return parse_whisper_log(text)
     if format == "kaldi":
         rows = enumerate(map(bytes.split, text.split(b"\n")), 1)
         return [Segment(row[0], [*row[1:]], line=number) for number, row in rows if row]
@@ -90,6 +97,8 @@ def parse_folder(
         text, key = read_utf8(path, encoding), recording_key(path)
         if format == "auto" and kind == "whole" and _starts_with_ids(text, key):
             kind = "kaldi"
+        elif format == "auto" and kind == "whole" and is_whisper_log(text):
+            kind = "whisper"
         segments = parse_file(text, path, kind, wanted)
         if not segments or not segments[0].key:
             segments = [Segment(key, [word for segment in segments for word in segment.words])]

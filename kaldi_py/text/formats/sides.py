@@ -72,7 +72,7 @@ def read_sides(sources: Sequence[FileSource], settings: TextSettings) -> list[Si
     _settle_plain(sides)
     if any(side.syntax in TIMED for side in sides):
         return sides
-    _give_ids(sides, by_order=settings.format != "auto")
+    _give_ids(sides, by_order=settings.format != "auto", alone=alone)
     _match_paths(sides)
     for side in sides:
         if side.segments is not None:
@@ -160,7 +160,7 @@ def _some_keys(side: Side) -> list[bytes]:
     return detection.first_words(side.text) if side.format == "kaldi" else []
 
 
-def _give_ids(sides: list[Side], by_order: bool) -> None:
+def _give_ids(sides: list[Side], by_order: bool, alone: bool) -> None:
     """Unless `by_order`, a side with no ids pairs up only with others that have none."""
     lacking = [side for side in sides if side.lacks_ids]
     if not lacking:
@@ -178,7 +178,25 @@ def _give_ids(sides: list[Side], by_order: bool) -> None:
             f"their order, give {option('format', ','.join(side.format for side in sides))}"
         )
     else:
+        if not alone:
+            _check_same_order(sides)
         _number(sides)
+
+
+def _check_same_order(sides: list[Side]) -> None:
+    """Refuse records that pair up by position, if some other field would pair them differently."""
+    columns = [
+        list(zip(*(segment.labels for segment in side.segments or ()), strict=True))
+        for side in sides
+    ]
+    for side, theirs in zip(sides[1:], columns[1:], strict=True):
+        for ours, other in ((ours, other) for ours in columns[0] for other in theirs):
+            if ours != other and len(set(ours)) == len(ours) and set(ours) == set(other):
+                raise KaldiPyError(
+                    f"{sides[0].name} and {side.name} have their records in different orders, as "
+                    f"{printable(ours[0], 40)} and others show; name the field of the ids with "
+                    f"{option('id_field')}"
+                )
 
 
 def _number(sides: list[Side]) -> None:

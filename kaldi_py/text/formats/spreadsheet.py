@@ -120,6 +120,7 @@ def _segments(rows: list[Row], fields: list[str], wanted: Wanted) -> list[Segmen
     id_column = fields.index(id_field) if id_field else None
     speaker_column = fields.index(speaker_field) if speaker_field else None
     width = max(column for column, field in enumerate(fields) if field) + 1
+    others = [n for n in range(width) if n != text_column and not wanted.is_text(fields[n])]
     segments = []
     for line, cells in rows:
         if len(cells) < width or "".join(cells[width:]).strip():
@@ -134,6 +135,8 @@ def _segments(rows: list[Row], fields: list[str], wanted: Wanted) -> list[Segmen
         speaker = b"" if speaker_column is None else as_key(cells[speaker_column])
         text = cells[text_column].encode(errors="surrogateescape")
         segments.append(Segment(key, [text.replace(b"\n", b" ")], speaker=speaker, line=line))
+        if not id_field:
+            segments[-1].labels = tuple(ascii(cells[column]).encode() for column in others)
     if not id_field and are_cues(fields):
         return [Segment(b"", [word for cue in segments for word in cue.words])]
     return segments
