@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.error_rate import ErrorRate
 from kaldi_py.table.text import is_utf8
-from kaldi_py.text.formats.sides import TIMED, Side, check_same_encoding, read_sides
+from kaldi_py.text.inputs.sides import TIMED, Side, check_same_encoding, read_sides
 from kaldi_py.text.transcripts import Transcripts
 
 TYPE_CHECKING = False

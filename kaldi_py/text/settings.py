@@ -93,6 +93,6 @@ def _table(
 ) -> tuple[tuple[str, str], ...]:
     if isinstance(table, Mapping):
         return tuple(table.items())
-    from kaldi_py.text.formats.replacement_table import read_replacements
+    from kaldi_py.text.inputs.replacement_table import read_replacements
 
     return tuple(read_replacements(os.fspath(table), encoding))

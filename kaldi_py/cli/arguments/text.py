@@ -8,7 +8,7 @@ from typing import Any
 from kaldi_py.cli.arguments.decode import add_output_option
 from kaldi_py.metrics.alignment import MODES
 from kaldi_py.table.outputs import Output, print_text
-from kaldi_py.text.formats.detection import FORMATS
+from kaldi_py.text.inputs.detection import FORMATS
 from kaldi_py.text.rules import CASE_LANGUAGES, NORMALISERS, NUMBER_LANGUAGES, UNITS, TextRules
 from kaldi_py.text.settings import TextOptions, TextSettings
 

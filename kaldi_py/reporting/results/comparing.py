@@ -13,8 +13,8 @@ from kaldi_py.recipe.record import fingerprint
 from kaldi_py.reporting.results.finding import is_decode
 from kaldi_py.reporting.results.systems import DecodedSystem, common_reference
 from kaldi_py.table.text import read_mapping
-from kaldi_py.text.formats.detection import detect_format
 from kaldi_py.text.formats.reading import OneSided, read_utf8
+from kaldi_py.text.inputs.detection import detect_format
 from kaldi_py.text.settings import TextOptions, TextSettings
 
 if TYPE_CHECKING:

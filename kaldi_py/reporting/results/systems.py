@@ -25,7 +25,7 @@ from kaldi_py.text.transcripts import Transcripts
 if TYPE_CHECKING:
     from kaldi_py.scoring.nist.result import NistScores
     from kaldi_py.scoring.result import ScoredDecode
-    from kaldi_py.text.formats.sides import Side
+    from kaldi_py.text.inputs.sides import Side
     from kaldi_py.text.settings import TextSettings
 
 

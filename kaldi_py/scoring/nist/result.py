@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from kaldi_py.recipe.cells import Cell
     from kaldi_py.recipe.decode_dir import DecodeDir
     from kaldi_py.recipe.record import Step
-    from kaldi_py.text.formats.sides import Side
+    from kaldi_py.text.inputs.sides import Side
     from kaldi_py.text.settings import TextSettings
 
 
@@ -105,7 +105,7 @@ class NistScores(ScoredDecode):
 
     def hypothesis_sides(self, cells: Sequence[Cell], encoding: str | None) -> Iterator[Side]:
         """Yield the `ctms` as `read_inputs` takes them."""
-        from kaldi_py.text.formats.sides import Side
+        from kaldi_py.text.inputs.sides import Side
 
         name = self.decode.path
         for ctm in self.ctms(cells):

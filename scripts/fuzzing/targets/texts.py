@@ -23,7 +23,9 @@ def _formats(names: str) -> str:
 TARGETS = [
     Target(_formats("both.jsonl both.csv both.tsv recogs.txt"), "wer {|hyp.txt} FILE --json", 0.2),
     Target(_formats("words.json hyp.mlf hyp.match"), "wer hyp.txt FILE {|--alignments}", 0.2),
-    Target(_formats("hyp.srt hyp.vtt whisper.json whisper.txt"), "wer formats/whisper.json FILE", 0.2),
+    Target(
+        _formats("hyp.srt hyp.vtt whisper.json whisper.txt"), "wer formats/whisper.json FILE", 0.2
+    ),
     Target(_formats("written.txt"), _NORMALISED, 0.3),
     Target(_formats("table.csv"), "wer data/text hyp.txt {--replace|--replace-letters} FILE", 0.1),
     Target("hyp.txt", _TEXTS),

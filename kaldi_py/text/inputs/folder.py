@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from kaldi_py.errors import KaldiPyError, option
-from kaldi_py.text.formats.detection import SUFFIXES, suffix_of
+from kaldi_py.text.inputs.detection import SUFFIXES, suffix_of
 
 # Others, such as the audio, are passed over.
 _SUFFIXES = SUFFIXES | dict.fromkeys((".txt", ".lab"), "whole") | {".trn": "trn"}

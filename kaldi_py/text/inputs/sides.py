@@ -7,10 +7,10 @@ import os
 from kaldi_py.errors import KaldiPyError, option, printable
 from kaldi_py.table.inputs import input_label
 from kaldi_py.table.text import clean_spaces, is_utf8
-from kaldi_py.text.formats import detection
-from kaldi_py.text.formats.detection import FORMATS, PLAIN
 from kaldi_py.text.formats.ids import file_stem, recording_key
 from kaldi_py.text.formats.reading import OneSided, read_utf8
+from kaldi_py.text.inputs import detection
+from kaldi_py.text.inputs.detection import FORMATS, PLAIN
 from kaldi_py.text.transcripts import Transcripts
 
 TYPE_CHECKING = False
@@ -105,7 +105,7 @@ def _opened(source: FileSource, format: str, role: str, settings: TextSettings) 
 
 
 def _parse(side: Side, settings: TextSettings, alone: bool) -> None:
-    from kaldi_py.text.formats.parsing import parse_file, parse_folder, wanted_of
+    from kaldi_py.text.inputs.parsing import parse_file, parse_folder, wanted_of
 
     wanted = wanted_of(side.role, settings, alone)
     if side.is_folder:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError, option
-from kaldi_py.text.formats.detection import first_words, is_whisper_log
 from kaldi_py.text.formats.fields import Wanted
 from kaldi_py.text.formats.ids import look_like_ids, recording_key
 from kaldi_py.text.formats.reading import read_utf8
+from kaldi_py.text.inputs.detection import first_words, is_whisper_log
 from kaldi_py.text.segments import Segment
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ def parse_folder(
     folder: str, format: str, wanted: Wanted, encoding: str | None
 ) -> tuple[list[Segment], str]:
     """The segments of all its files, and their format."""
-    from kaldi_py.text.formats.folder import files_of
+    from kaldi_py.text.inputs.folder import files_of
 
     found: list[Segment] = []
     path_of: dict[bytes, str] = {}
