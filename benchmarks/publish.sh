@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# Installs this checkout as a user would, in a plain virtual environment, and rewrites the tables.
+set -euo pipefail
+cd "$(dirname "$0")"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+python3 -m venv "$scratch"
+"$scratch/bin/pip" install -q '..[bench,kaldiio]'
+"$scratch/bin/python" run.py >"$scratch/results.md"
+"$scratch/bin/python" interfaces.py >"$scratch/interfaces.md"
+mv "$scratch"/{results,interfaces}.md .
