@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from kaldi_py.cluster.launcher import IN_PROCESS
@@ -18,6 +19,7 @@ from kaldi_py.transcription.calibration import (
 from kaldi_py.transcription.correctness import LEFT_OUT, RIGHT, WRONG, mark_words
 from kaldi_py.transcription.quality import Quality, quality_of_counts
 from kaldi_py.transcription.transcribe import checked_encoding, decoding_for, transcribe
+from kaldi_py.transcription.units import SAMPLED_WORDS, check_unit, shared_unit
 from kaldi_py.transcription.utterance import count_confidences
 
 if TYPE_CHECKING:
@@ -26,19 +28,48 @@ if TYPE_CHECKING:
 
     Path = str | os.PathLike[str]
 
+JSON_VERSION = 1
+
 
 class CalibrationResult(NamedTuple):
     """The quality of the `raw` and the `calibrated` confidences of the words of a `decoding`.
 
-    Words that are filtered or have no reference are `left_out` of both.
+    Words are matched with the references in this `unit`. Those that are filtered or have no
+    reference are `left_out` of both.
     """
 
     calibration: Calibration
     decoding: Decoding
     raw: Quality
     calibrated: Quality
+    unit: str
     left_out: int
     warnings: list[str]
+
+    def json(self) -> str:
+        import json
+
+        def figures(quality: Quality) -> dict[str, object]:
+            return quality._asdict() | {"bins": [each._asdict() for each in quality.bins]}
+
+        content = {
+            "version": JSON_VERSION,
+            "unit": self.unit,
+            "lm_weight": float(self.decoding.weighting.lm_weight),
+            "penalty": float(self.decoding.weighting.penalty),
+            "decode_mbr": self.decoding.mbr_beam is not None,
+            "left_out": self.left_out,
+            "raw": figures(self.raw),
+            "calibrated": figures(self.calibrated),
+        }
+        return json.dumps(content) + "\n"
+
+
+def _unit_of(utterances: list[TranscribedUtterance], references: bytes, encoding: str) -> str:
+    lines = references.split(b"\n", SAMPLED_WORDS)[:SAMPLED_WORDS]
+    said = chain.from_iterable(line.split()[1:] for line in lines)
+    heard = chain.from_iterable(each.tokens() for each in utterances)
+    return shared_unit((said, heard), encoding)
 
 
 def _quality(utterances: list[TranscribedUtterance], marks: bytes) -> Quality:
@@ -52,7 +83,7 @@ def calibrate(
     data: Path | None = None,
     graph: Path | None = None,
     evaluate: bool = False,
-    unit: Literal["word", "char"] = "word",
+    unit: Literal["word", "char"] | None = None,
     lmwt: float | None = None,
     wip: float | None = None,
     params_from: Path | None = None,
@@ -66,10 +97,10 @@ def calibrate(
     """Fit a calibration to the references of `data`, as `kaldi-py calibrate` does.
 
     It is saved to the path `calibration`, if there is one. With `evaluate`, that calibration is
-    measured on the decode instead, and nothing is fitted or written.
+    measured on the decode instead, and nothing is fitted or written. By the `unit` "char", a word
+    is right if its characters are. That is the default if the references cut words differently.
     """
-    if unit not in ("word", "char"):
-        raise KaldiPyError(f"{option('unit')} takes word or char, not '{unit}'")
+    check_unit(unit)
     path = os.fspath(calibration) if isinstance(calibration, str | os.PathLike) else None
     given = calibration if isinstance(calibration, Calibration) else None
     if evaluate and path:
@@ -102,7 +133,8 @@ def calibrate(
     encoding = checked_encoding(encoding) or "utf-8"
     transcript = transcribed()
     utterances = transcript.utterances
-    marks = mark_words(utterances, references, directory.filters(), unit, encoding)
+    matched = unit or _unit_of(utterances, references.text(), encoding)
+    marks = mark_words(utterances, references, directory.filters(), matched, encoding)
     raw = _quality(utterances, marks)
     used = given or fit_calibration(utterances, marks, decoding)
     if used.decoding.weighting == decoding.weighting:
@@ -112,4 +144,6 @@ def calibrate(
     if path and not evaluate:
         used.save(path)
     calibrated, left_out = _quality(utterances, marks), marks.count(LEFT_OUT)
-    return CalibrationResult(used, decoding, raw, calibrated, left_out, transcript.warnings)
+    return CalibrationResult(
+        used, decoding, raw, calibrated, matched, left_out, transcript.warnings
+    )

@@ -36,6 +36,7 @@ cdef class TranscribedUtterance:
     cdef vector[PackedCompetitor] competitors
 
     cdef int first_competitor(self, Py_ssize_t index) noexcept
+    cdef str _spelled(self, int number)
     cdef int features(self, Py_ssize_t index, double* row) noexcept
 
 cdef int ten_thousandths(double share) noexcept nogil

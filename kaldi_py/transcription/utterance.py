@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 _SUREST = cython.declare(cython.double, 1 - 1e-6)
+# It skips a named tuple's constructor, which is interpreted.
+_new_tuple = tuple.__new__
 
 
 @cython.cfunc
@@ -142,11 +144,33 @@ class TranscribedUtterance:
             self.packed.push_back(packed)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        fields = self.key, self.words, self.recording, self.seconds, self.untimed, self.has_path
-        return TranscribedUtterance, fields
+        """The words stay packed, and utterances that are pickled together share their spellings."""
+        fields = self.key, (), self.recording, self.seconds, self.untimed, self.has_path
+        words = cython.cast(cython.p_char, self.packed.data())
+        competitors = cython.cast(cython.p_char, self.competitors.data())
+        state = (
+            self.spellings,
+            words[: self.packed.size() * cython.sizeof(PackedWord)],
+            competitors[: self.competitors.size() * cython.sizeof(PackedCompetitor)],
+        )
+        return TranscribedUtterance, fields, state
+
+    def __setstate__(self, state: tuple[list[bytes], bytes, bytes]) -> None:
+        words: bytes
+        competitors: bytes
+        self.spellings, words, competitors = state
+        word = cython.cast(cython.pointer[PackedWord], cython.cast(cython.p_char, words))
+        self.packed.assign(word, word + len(words) // cython.sizeof(PackedWord))
+        other = cython.cast(
+            cython.pointer[PackedCompetitor], cython.cast(cython.p_char, competitors)
+        )
+        self.competitors.assign(other, other + len(competitors) // cython.sizeof(PackedCompetitor))
+
+    def _fields(self) -> tuple[Any, ...]:
+        return self.key, self.words, self.recording, self.seconds, self.untimed, self.has_path
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, TranscribedUtterance) and self.__reduce__() == other.__reduce__()
+        return isinstance(other, TranscribedUtterance) and self._fields() == other._fields()
 
     def __repr__(self) -> str:
         return f"<TranscribedUtterance {self.key}: {self.text!r}>"
@@ -156,8 +180,10 @@ class TranscribedUtterance:
     def first_competitor(self, index: cython.Py_ssize_t) -> cython.int:
         return self.packed[index - 1].competitors_end if index else 0
 
+    @cython.cfunc
     def _spelled(self, number: cython.int) -> str:
-        return self.spellings[number].decode("utf-8", "surrogateescape")
+        text: bytes = self.spellings[number]
+        return text.decode("utf-8", "surrogateescape")
 
     @property
     def num_words(self) -> int:
@@ -173,16 +199,15 @@ class TranscribedUtterance:
             for place in range(self.first_competitor(index), word.competitors_end):
                 other: PackedCompetitor = self.competitors[place]
                 competitors.append(Competitor(self._spelled(other.spelling), other.share / 1e4))
-            words.append(
-                Word(
-                    self._spelled(word.spelling),
-                    _unpacked(word.start, 1e3),
-                    _unpacked(word.end, 1e3),
-                    _unpacked(word.confidence, 1e4),
-                    None if word.confidence == UNKNOWN else word.posterior,
-                    tuple(competitors),
-                )
+            fields = (
+                self._spelled(word.spelling),
+                _unpacked(word.start, 1e3),
+                _unpacked(word.end, 1e3),
+                _unpacked(word.confidence, 1e4),
+                None if word.confidence == UNKNOWN else word.posterior,
+                tuple(competitors),
             )
+            words.append(_new_tuple(Word, fields))
         return tuple(words)
 
     @property

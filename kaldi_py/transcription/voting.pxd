@@ -3,6 +3,7 @@ cdef struct Vote:
     double start
     double end
     float confidence
+    float weight
     int spelling
     int word
     int next

@@ -33,8 +33,11 @@ if TYPE_CHECKING:
 
 _REACH_SECONDS = cython.declare(cython.double, 2.0)
 # To these comes the overlap of the two words, from -1 to 1.
-_SAME_GAIN = cython.declare(cython.double, 3.0)
-_OTHER_GAIN = cython.declare(cython.double, 2.0)
+_SAME_GAIN = cython.declare(cython.double, 8.0)
+_OTHER_GAIN = cython.declare(cython.double, 3.0)
+# Systems come best first, so each one's confidences weigh this much of the one before.
+_NEXT_WEIGHT = cython.declare(cython.double, 0.9)
+_AGREEING_SECONDS = cython.declare(cython.double, 0.3)
 _TIE_BREAK = cython.declare(cython.double, 1e-4)
 _LONGEST_SECONDS = cython.declare(cython.double, 1e9)
 _MAX_MOVES = cython.declare(cython.size_t, 500_000_000)
@@ -79,6 +82,8 @@ class Voter:
     """
 
     tracks = cython.declare(dict, visibility="readonly")
+    # Each system's words that met the same word of an earlier system at about the same time.
+    agreeing = cython.declare(vector[cython.int], visibility="readonly")
     vocabulary: Vocabulary
     spellings: list[bytes]
     word_of_spelling: vector[cython.int]
@@ -97,6 +102,7 @@ class Voter:
     def __init__(self, num_systems: int) -> None:
         self.tracks, self.vocabulary = {}, Vocabulary()
         self.words.resize(num_systems)
+        self.agreeing.resize(num_systems)
 
     def read(self, system: cython.size_t, text: bytes) -> bool:
         """Take a CTM whose every line ends in a newline. False unless all its lines are plain."""
@@ -107,7 +113,7 @@ class Voter:
         name, name_length, track = cursor, 0, 0
         duration: cython.double = 0
         confidence: cython.double = 0
-        vote = Vote(0, 0, 0, 0, 0, -1)
+        vote = Vote(0, 0, 0, _NEXT_WEIGHT**system, 0, 0, -1)
         while cursor < limit:
             cursor = skip_blanks(cursor)
             if cursor[0] != ord("\n") and cursor[0] != ord(";"):
@@ -149,6 +155,33 @@ class Voter:
             for vote in self.words[system][track]:
                 count += 0 <= vote.confidence <= 1.01
         return count
+
+    def first_words(self, system: cython.size_t, count: cython.Py_ssize_t) -> list[bytes]:
+        words: list[bytes] = []
+        for track in range(self.words.at(system).size()):
+            for index in range(min(count - len(words), self.words[system][track].size())):
+                words.append(self.vocabulary.spelling(self.words[system][track][index].spelling))
+        return words
+
+    def split_words(self, split: Callable[[bytes], list[bytes]]) -> None:
+        """Replace each word by its parts, which share its time equally."""
+        parts = vector[vector[cython.int]](self.vocabulary.size)
+        text: bytes
+        for number in range(parts.size()):
+            for text in split(self.vocabulary.spelling(number)):
+                parts[number].push_back(self.vocabulary.intern(text, len(text)))
+        whole = vector[Vote]()
+        for system in range(self.words.size()):
+            for track in range(self.words[system].size()):
+                whole.clear()
+                whole.swap(self.words[system][track])
+                for word in whole:
+                    part: Vote = word
+                    share = (word.end - word.start) / max(parts[word.spelling].size(), 1)
+                    for spelling in parts[word.spelling]:
+                        part.spelling, part.end = spelling, part.start + share
+                        self.words[system][track].push_back(part)
+                        part.start = part.end
 
     def prepare(
         self,
@@ -241,7 +274,11 @@ class Voter:
     @cython.cfunc
     @cython.exceptval(-1, check=False)
     def _add_system(self, words: cython.pointer[vector[Vote]]) -> cython.int:
-        """A word that enters no slot gets a new one, in order of time among the skipped ones."""
+        """A word that enters no slot gets a new one, in order of time among the skipped ones.
+
+        Returns how many words agree with their slots.
+        """
+        agreeing: cython.int = 0
         if not is_sorted(words.begin(), words.end(), _starts_earlier):
             stable_sort(words.begin(), words.end(), _starts_earlier)
         first: cython.size_t = self.votes.size()
@@ -265,31 +302,46 @@ class Voter:
             if entered < 0:
                 merged.push_back(first + row)
                 continue
-            last = self.slots[entered]
-            while self.votes[last].next >= 0:
-                last = self.votes[last].next
-            self.votes[last].next = first + row
+            agreeing += self._join(entered, first + row)
         self.slots.resize(slot + 1)
         self.slots.insert(self.slots.end(), merged.rbegin(), merged.rend())
-        return 0
+        return agreeing
+
+    @cython.cfunc
+    @cython.exceptval(check=False)
+    def _join(self, slot: cython.int, index: cython.int) -> cython.bint:
+        """Add a vote to a slot. True if that has the same word at about the same time."""
+        new, other = self.votes.data() + index, self.votes.data() + self.slots[slot]
+        agrees: cython.bint = False
+        while True:
+            agrees |= other.word == new.word and fabs(other.start - new.start) <= _AGREEING_SECONDS
+            if other.next < 0:
+                other.next = index
+                return agrees
+            other = self.votes.data() + other.next
 
     @cython.cfunc
     @cython.inline
     @cython.exceptval(check=False)
-    def _score(self, confidence: cython.double) -> cython.double:
+    def _score(
+        self, votes: cython.int, weight: cython.double, sure: cython.double
+    ) -> cython.double:
         """Recognisers err alike, so the square lets one sure vote beat two doubtful ones."""
-        square = min(confidence, 1) * min(confidence, 1) if self.has_confidences else 0
-        return 1 + square * _TIE_BREAK if self.by_count else square
+        square = weight * min(sure, 1) * min(sure, 1) if self.has_confidences else 0
+        return votes + square * _TIE_BREAK if self.by_count else square
 
     @cython.cfunc
     @cython.exceptval(check=False)
-    def _elect(self, slot: cython.int, systems: cython.int) -> PackedWord:
-        """The slot's best word, with the mean times of its votes. No word has no `spelling`."""
+    def _elect(self, slot: cython.int, systems: cython.int, weight: cython.double) -> PackedWord:
+        """The slot's best word, with the mean times of its votes. No word has no `spelling`.
+
+        `weight` is that of all the `systems` that vote on this track.
+        """
         best = PackedWord(0, 0, UNKNOWN, 0, 0, 0)
         best_score: cython.double = -1
         absent: cython.int = systems
         while slot >= 0:
-            total = Vote(0, 0, 0, 0, 0, 0)
+            total = Vote(0, 0, 0, 0, 0, 0, 0)
             score: cython.double = 0
             count: cython.int = 0
             index = slot
@@ -297,10 +349,10 @@ class Voter:
                 vote = self.votes.data() + index
                 if vote.word == self.votes[slot].word:
                     count += 1
-                    score += self._score(vote.confidence)
+                    score += self._score(1, vote.weight, vote.confidence)
                     total.start += vote.start
                     total.end += vote.end
-                    total.confidence += 1 if self.by_count else min(vote.confidence, 1)
+                    total.confidence += min(vote.confidence, 1) if self.has_confidences else 1
                 index = vote.next
             if score > best_score:
                 best_score, best.spelling = score, self.votes[slot].spelling
@@ -308,8 +360,9 @@ class Voter:
                 best.end = milliseconds(total.end / count)
                 best.posterior = total.confidence / systems
             absent -= 1
+            weight -= self.votes[slot].weight
             slot = self.votes[slot].next
-        if best_score < absent * self._score(self.null_confidence):
+        if absent and best_score < self._score(absent, weight, self.null_confidence):
             best.spelling = UNKNOWN
         best.confidence = ten_thousandths(best.posterior)
         return best
@@ -322,15 +375,17 @@ class Voter:
         self.votes.clear()
         self.slots.clear()
         systems: cython.int = 0
+        weight: cython.double = 0
         for system in range(self.words.size()):
             if track < self.words[system].size() and not self.words[system][track].empty():
-                self._add_system(cython.address(self.words[system][track]))
+                self.agreeing[system] += self._add_system(cython.address(self.words[system][track]))
                 systems += 1
+                weight += self.votes.back().weight
         voted: TranscribedUtterance = TranscribedUtterance(recording)
         voted.spellings = self.spellings
         start: cython.longlong = 0
         for slot in self.slots:
-            word = self._elect(slot, systems)
+            word = self._elect(slot, systems, weight)
             if word.spelling != UNKNOWN:
                 word.start = start = max(start, word.start)  # Means must not reorder the words.
                 word.end = max(start, word.end)

@@ -8,8 +8,10 @@ import shutil
 
 import pytest
 from support import CORPUS, DEMO, ROOT, needs_corpus
-from support.recipe import add_filter
+from support.lattices import entry
+from support.recipe import add_filter, make_up
 
+import kaldi_py
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.recipe.data_dir import DataDir
@@ -153,3 +155,16 @@ def test_marks_follow_the_unit_and_the_recipes_filter(tmp_path):
     (tmp_path / "local").mkdir()
     add_filter(tmp_path, "wer_hyp_filter", "#!/bin/sh\nsed 's/<UNK>//'\n")
     assert mark_words(decoded, DataDir(tmp_path), Filters(str(tmp_path)), "char") == b"C-SC-"
+
+
+@pytest.mark.parametrize(
+    ("reference", "unit"),
+    [("今天 天气 很好", "word"), ("今 天 天 气 很 好", "char"), ("今天天气很好", "char")],
+)
+def test_references_that_are_cut_otherwise_match_by_characters(reference, unit, tmp_path):
+    text = "".join(f"u{n} {reference}\n" for n in range(30)).encode()
+    archive = "".join(entry(f"u{n}", "0 1 1 0,0, | 1 2 2 0,0, | 2 3 3 0,0, | 3") for n in range(30))
+    make_up(tmp_path, text, [archive], map(str.encode, ["今天", "天汽", "很好"]))
+    places = {name: tmp_path / name for name in ("data", "graph")}
+    result = kaldi_py.calibrate(tmp_path / "decode", **places, lmwt=10)
+    assert (result.unit, result.raw.words, result.raw.wrong) == (unit, 90, 30)

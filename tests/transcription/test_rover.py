@@ -45,6 +45,10 @@ def words(voted):
         (["a:1 x:0.6", "a:1"], {"null_confidence": 0.5}, "a x"),
         (["x", "Été", "ÉTÉ"], {}, "Été"),
         (["x", "Été", "ÉTÉ"], {"keep_case": True}, "x"),
+        (["x:0.9", "y:0.93"], {}, "x"),
+        (["x", "Hello,", "HELLO"], {}, "Hello,"),
+        (["今天 天汽", "金天 天气", "今天 天气"], {}, "今天 天气"),
+        (["今天 天汽", "金 天 天 气", "今天 天气"], {}, "今 天 天 气"),
         (["今天天汽", "今天天气", "金天天气"], {"unit": "char"}, "今 天 天 气"),
     ],
 )
@@ -55,6 +59,8 @@ def test_votes(systems, options, expected, vote):
 def test_times_and_confidences_are_means(vote):
     voted = vote("r A 20000.00 0.30 a 0.9\n", "r A 20000.01 0.32 a 0.6\n", "r A 20000 1 b 0.1\n")
     assert voted.ctm() == "r A 20000.005 0.310 a 0.5000\n"
+    assert vote("a:0.5", "a:0.7", by="count").ctm() == "r 1 0.000 0.500 a 0.6000\n"
+    assert vote("a", "a", "b").ctm() == "r 1 0.000 0.500 a 0.6667\n"
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -118,25 +124,32 @@ def test_the_command_agrees_and_replaces_no_input(ours, vote, tmp_path):
     assert (tmp_path / "v.ctm").read_text() == voted.ctm()
 
 
-@pytest.mark.parametrize(
-    ("by", "method"), [("count", "meth1"), ("confidence", "avgconf -a 0 -c 0.7")]
-)
-def test_no_more_errors_than_sctks(by, method, ours, recorded, tmp_path):
-    systems = [("tri1", 14), ("tri2", 14), ("tri2", 7)]
-    for number, (system, lmwt) in enumerate(systems):
-        decode, graph = DEMO / f"exp/{system}/decode_test", DEMO / "exp/tri1/graph"
-        (tmp_path / str(number)).write_text(
-            kaldi_py.transcribe(decode, graph=graph, lmwt=lmwt).ctm()
-        )
+def demo_ctm(system, lmwt, **options):
+    decode, graph = DEMO / f"exp/{system}/decode_test", DEMO / "exp/tri1/graph"
+    return kaldi_py.transcribe(decode, graph=graph, lmwt=lmwt, **options).ctm()
+
+
+def test_a_wrong_frame_shift_is_refused(vote):
+    with pytest.raises(kaldi_py.KaldiPyError, match="1.ctm are in .*0.ctm at the same time"):
+        vote(demo_ctm("tri1", 14), demo_ctm("tri2", 14, frame_shift=0.03))
+
+
+@pytest.mark.parametrize("names", ["01", "012"])
+def test_no_more_errors_than_sctks(names, ours, recorded, tmp_path):
+    for name, system in zip(names, [("tri1", 14), ("tri2", 14), ("tri2", 7)], strict=False):
+        (tmp_path / name).write_text(demo_ctm(*system))
     lines = sorted((DEMO / "data/test/text").read_text().splitlines())
     (tmp_path / "stm").write_text("".join(f"{x.replace(' ', ' 1 all 0 999 ', 1)}\n" for x in lines))
 
-    def errors_of_sctk():
-        ours.out(f"sctk rover -h 0 ctm -h 1 ctm -h 2 ctm -m {method} -o theirs")
+    def errors_of_sctk(method):
+        inputs = " ".join(f"-h {name} ctm" for name in names)
+        ours.out(f"sctk rover {inputs} -m {method} -o theirs")
         report = ours.out("sctk sclite -r stm stm -h theirs ctm -o rsum stdout")
         return re.search(rb"\| Sum.*\|.*\|(?: +\d+){4} +(\d+)", report)[1]
 
-    voted = kaldi_py.rover([tmp_path / name for name in "012"], by=by).tracks.values()
+    methods = ("meth1", "avgconf -a 0 -c 0.7", "maxconf -a 0 -c 0.7")
+    theirs = recorded(lambda: b" ".join(map(errors_of_sctk, methods)), bool(shutil.which("sctk")))
+    voted = kaldi_py.rover([tmp_path / name for name in names]).tracks.values()
     references = dict(line.split(" ", 1) for line in lines)
     errors = kaldi_py.wer(references, {u.key: u.text for u in voted}, sclite=True).counts.errors
-    assert errors <= int(recorded(errors_of_sctk, bool(shutil.which("sctk"))))
+    assert errors <= min(map(int, theirs.split()))

@@ -92,11 +92,15 @@ def test_oracle_errors_are_kaldis(ours, kaldi, data):
     assert [line.split()[0] for line in listed.splitlines()] == [c.key for c in selection.dropped]
 
 
-@pytest.mark.parametrize("cmd", ["run.pl", "./launch"])
-def test_swapped_transcripts_are_the_worst(cmd, ours, data, tmp_path):
+@pytest.fixture(params=["run.pl", "./launch"])
+def cmd(request, tmp_path):
     launcher = 'line="${*:3}"; for job in $(seq ${1#*:}); do bash -c "${line//JOB/$job}"; done'
     (tmp_path / "launch").write_text(f"#!/bin/bash\n{launcher}\n")
     (tmp_path / "launch").chmod(0o755)
+    return request.param
+
+
+def test_swapped_transcripts_are_the_worst(cmd, ours, data, tmp_path):
     shutil.copytree(DECODE, tmp_path / "decode")
     texts = table(data / "text")
     one, other = list(texts)[3:5]
@@ -139,3 +143,15 @@ def test_text_holds_only_what_training_can_read(tmp_path):
     selection = kaldi_py.select(*places, graph=tmp_path / "graph", lmwt=10, min_confidence=0)
     assert (tmp_path / "out/text").read_text() == "a hel@@\n"
     assert "no lattice for utterance c" in selection.warnings[-1]
+
+
+def test_chinese_transcripts_are_matched_by_their_characters(cmd, ours, tmp_path):
+    words = ["今天", "天", "气", "汽", "SIL", "iPhone"]
+    lattice = "0 1 1 0,0, | 1 2 2 0,0, | 2 3 3 1,0, | 2 3 4 0,0, | 3 4 5 0,0, | 4 5 6 0,0, | 5 0,0,"
+    text = "a 今天天气 iPhone\nb 今 天气 好 iPhone\n".encode()
+    make_up(tmp_path, text, [entry("a", lattice), entry("b", lattice)], map(str.encode, words))
+    command = f"kaldi-py select graph decode data --list --max-oracle-wer 0 --cmd {cmd}"
+    result = ours.run(command)
+    assert result.stdout.decode() == "b\t40.00\t2/5\t今 天气 好 iPhone\t今天天气 iPhone\n"
+    assert b"5 of 10 characters" in result.stderr
+    assert "are not in" in ours.error(f"{command} --unit word")

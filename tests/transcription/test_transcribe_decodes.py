@@ -6,6 +6,7 @@ import shutil
 
 import pytest
 from support import DECODE, DEMO, GRAPH, ROOT
+from support.long_recordings import make_long_recording
 from support.recipe import DEV, GRAPH_DIR, TEST, add_filter, decode_again
 
 import kaldi_py
@@ -32,6 +33,7 @@ def test_python_gives_what_the_command_writes(ours):
     assert transcript.text() == ours.text(f"{command} text")
     assert transcript.ctm() == ours.text(f"{command} ctm")
     assert transcript.json() == ours.text(f"{command} json")
+    assert transcript.json() == ours.text(command.replace("--format", "--json"))
     assert transcript.doubtful(0.8).json() == ours.text(f"{command} json --review-below 0.8")
     first = transcript.utterances[0]
     assert transcript.subtitles()[first.key] == ours.text(f"{command} srt --recording {first.key}")
@@ -52,6 +54,11 @@ def test_python_calibrates_as_the_command_does(ours, tmp_path):
     assert f"{result.calibrated.normalised_cross_entropy:.3f}" in table
     again = kaldi_py.calibrate(DECODE, result.calibration, evaluate=True)
     assert again.calibrated == result.calibrated
+    evaluate = "kaldi-py calibrate $DEMO/data/dev $DECODE theirs.json --evaluate --json -o"
+    stored = json.loads(ours.text(f"{evaluate} figures; {evaluate} figures; cat figures"))
+    assert stored == json.loads(again.json()) and stored["raw"]["wrong"] == result.raw.wrong
+    assert "cannot name the calibration" in ours.error(f"{evaluate} theirs.json")
+    assert "exists" in ours.error(f"{evaluate} ours.json")
 
 
 def test_messages_name_the_callers_argument():
@@ -84,6 +91,31 @@ def test_mbr_and_beam_travel(ours, recipe):
     assert ours.text(f"kaldi-py transcribe {TEST} --calibration fitted.json") == borrowed
     ours.out(f"kaldi-py score --params-from {DEV} data/test {GRAPH_DIR} {TEST}")
     assert borrowed.splitlines() == scored_words(recipe / TEST)
+
+
+def test_a_combination_gives_the_words_that_were_scored(ours, recipe):
+    systems = f"--graph {GRAPH_DIR} {TEST} exp/tri2/decode_test"
+    ours.out(f"kaldi-py combine {NARROW} --weights 0.7,0.3 data/test {systems} both")
+    ours.out(f"kaldi-py combine --params-from both {systems} unlabelled")
+    for decode in ("both", "unlabelled"):
+        heard = {}
+        for line in ours.text(f"kaldi-py transcribe {decode} --format ctm").splitlines():
+            heard.setdefault(line.split()[0], []).append(line.split()[4])
+        assert [" ".join([key, *heard[key]]) for key in heard] == scored_words(recipe / "both")
+
+
+def test_a_long_recording_has_the_times_and_posteriors_of_its_parts(tmp_path):
+    whole = kaldi_py.transcribe(make_long_recording(tmp_path, 10) / TEST, lmwt=14).utterances[0]
+    parts = kaldi_py.transcribe(DEMO / TEST, lmwt=14).utterances
+    expected, offset = [], 0
+    for part in parts:
+        expected += [(word, offset) for word in part.words]
+        offset += part.seconds
+    assert whole.num_words > 2 * len(expected)
+    pairs = list(zip(whole.words, expected, strict=False))
+    assert all(a.text == b.text and abs(a.start - b.start - at) < 0.002 for a, (b, at) in pairs)
+    # A slot at a joint can also draw words from the neighbouring utterance.
+    assert sum(abs(a.posterior - b.posterior) > 0.01 for a, (b, _) in pairs) < 0.02 * len(pairs)
 
 
 def test_a_new_decode_is_not_taken_at_the_old_weights(ours, recipe):

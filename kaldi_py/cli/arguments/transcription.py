@@ -35,6 +35,11 @@ def add_cmd_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--cmd", default="run.pl", help=help)
 
 
+def add_unit_option(parser: argparse.ArgumentParser, when: str) -> None:
+    help = f"match words or characters (default: char for Chinese and the like {when})"
+    parser.add_argument("--unit", choices=("word", "char"), help=help)
+
+
 def add_word_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="encoding of the words, if it is not UTF-8")
     pieces = parser.add_mutually_exclusive_group()

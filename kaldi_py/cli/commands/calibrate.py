@@ -6,17 +6,29 @@ The fitted file is for `kaldi-py transcribe --calibration`.
 from __future__ import annotations
 
 import argparse
+import os
 
-from kaldi_py.cli.arguments.decode import add_decode_options, decode_options
-from kaldi_py.cli.arguments.transcription import add_cmd_option, add_word_options, name_paths, warn
-from kaldi_py.table.outputs import print_text
-from kaldi_py.transcription.calibrate import calibrate
+from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option, decode_options
+from kaldi_py.cli.arguments.transcription import (
+    add_cmd_option,
+    add_unit_option,
+    add_word_options,
+    name_paths,
+    warn,
+)
+from kaldi_py.cli.command import UsageError
+from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
+from kaldi_py.transcription.calibrate import CalibrationResult, calibrate
 from kaldi_py.transcription.quality import REVIEW_PERCENTS, Quality
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py calibrate data/dev exp/tri1/decode_dev calibration.json"
 
 _PATHS = "DATA [GRAPH] DECODE CALIBRATION"
+_TABLE_FILE = OutputKind("a table of confidences", rb"\d+ words, \d+ wrong +raw", signed=True)
+_JSON_FILE = OutputKind(
+    "the JSON of confidences", rb'\{"version": \d+, "unit": "\w+", "lm_weight"', signed=True
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -29,12 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the directories, and the file to write or with --evaluate to read",
     )
     add("--evaluate", action="store_true", help="measure the file on this decode; fit nothing")
-    add(
-        "--unit",
-        choices=("word", "char"),
-        default="word",
-        help="with char, a word is right if its characters are, however the reference is spaced",
-    )
+    add_unit_option(parser, "if the references cut words differently")
+    add("--json", action="store_true", help="print the figures as JSON")
+    add_output_option(parser)
     add_word_options(parser)
     add_cmd_option(parser)
     add_decode_options(parser)
@@ -60,8 +69,24 @@ def _table(raw: Quality, fitted: Quality) -> str:
     )
 
 
+def _summary(result: CalibrationResult, written: str | None) -> str:
+    text = _table(result.raw, result.calibrated)
+    if result.unit == "char":
+        text += "A word counts as right if its characters are.\n"
+    if written:
+        text += f"Wrote {written}. It was fitted on these words; "
+        text += "--evaluate measures it on others.\n"
+    if result.left_out:
+        text += f"Left out {result.left_out} words that are filtered or have no reference.\n"
+    return text
+
+
 def run(arguments: argparse.Namespace) -> int:
     name_paths(arguments, "data", "graph", "decode", "calibration")
+    kind = _JSON_FILE if arguments.json else _TABLE_FILE
+    if os.path.abspath(arguments.output) == os.path.abspath(arguments.calibration):
+        raise UsageError("-o is for the figures, so it cannot name the calibration")
+    check_output(arguments.output, kind)
     same_names = ("data", "evaluate", "unit", "encoding", "join_pieces", "cmd")
     result = calibrate(
         arguments.decode,
@@ -71,11 +96,7 @@ def run(arguments: argparse.Namespace) -> int:
         progress=True,
     )
     warn(result.warnings)
-    text = _table(result.raw, result.calibrated)
-    if not arguments.evaluate:
-        text += f"Wrote {arguments.calibration}. It was fitted on these words; "
-        text += "--evaluate measures it on others.\n"
-    if result.left_out:
-        text += f"Left out {result.left_out} words that are filtered or have no reference.\n"
-    print_text(text)
+    written = None if arguments.evaluate else arguments.calibration
+    content = result.json() if arguments.json else _summary(result, written)
+    write_output(arguments.output, content, kind)
     return 0

@@ -1,7 +1,7 @@
 """Vote among several recognisers' CTMs, and write a CTM.
 
-Name the best system first, since it wins ties. For decodes with lattices, `kaldi-py combine`
-has more to go on.
+Name the best system first, since its votes weigh a little more. For decodes with lattices,
+`kaldi-py combine` has more to go on.
 """
 
 from __future__ import annotations
@@ -9,7 +9,7 @@ from __future__ import annotations
 import argparse
 
 from kaldi_py.cli.arguments.decode import add_output_option
-from kaldi_py.cli.arguments.transcription import confidence, warn
+from kaldi_py.cli.arguments.transcription import add_unit_option, confidence, warn
 from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 from kaldi_py.transcription.render.formats import CTM_FILE
 from kaldi_py.transcription.rover import NULL_CONFIDENCE, rover
@@ -17,7 +17,9 @@ from kaldi_py.transcription.rover import NULL_CONFIDENCE, rover
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py rover tri1.ctm tri2.ctm whisper.ctm -o voted.ctm"
 
-_JSON_FILE = OutputKind("the JSON of a vote", rb'\{"version": \d+, "by": ', signed=True)
+_JSON_FILE = OutputKind(
+    "the JSON of a vote", rb'\{"version": \d+, "by": "\w+", "unit"', signed=True
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,12 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="P",
         help=f"the confidence of a vote for no word (default {NULL_CONFIDENCE})",
     )
-    add(
-        "--unit",
-        choices=("word", "char"),
-        default="word",
-        help="with char, vote on Chinese and the like by the character",
-    )
+    add_unit_option(parser, "if the systems cut words differently")
     add("--keep-case", action="store_true", help="take words that differ in case as different")
     add("--json", action="store_true", help="write JSON, not a CTM")
     add_output_option(parser)

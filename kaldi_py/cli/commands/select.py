@@ -11,7 +11,13 @@ import os
 import sys
 
 from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option, decode_options
-from kaldi_py.cli.arguments.transcription import add_cmd_option, confidence, name_paths, warn
+from kaldi_py.cli.arguments.transcription import (
+    add_cmd_option,
+    add_unit_option,
+    confidence,
+    name_paths,
+    warn,
+)
 from kaldi_py.cli.command import UsageError
 from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 from kaldi_py.transcription.selection import render
@@ -36,6 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--calibration", metavar="FILE", help="from kaldi-py calibrate")
     add("--max-oracle-wer", type=float, metavar="PERCENT", help="drop references with a higher one")
     add("--drop-worst", type=int, metavar="N", help="drop the N references with the highest")
+    add_unit_option(parser, "in oracle errors")
     add("--list", action="store_true", help="only list the hypotheses kept or references dropped")
     add("--json", action="store_true", help="print JSON")
     add_output_option(parser)
@@ -50,13 +57,14 @@ def run(arguments: argparse.Namespace) -> int:
         raise UsageError(f"{arguments.data} is a decode directory; expected {_PATHS}, or --list")
     kind = _JSON_FILE if arguments.json else _LIST_FILE
     check_output(arguments.output, kind)
-    same_names = ("min_confidence", "hours", "max_oracle_wer", "drop_worst", "calibration", "cmd")
+    same_names = ("min_confidence", "hours", "max_oracle_wer", "drop_worst", "unit", "calibration")
     selection = select(
         arguments.decode,
         arguments.data,
         arguments.out,
         **decode_options(arguments),
         **{name: getattr(arguments, name) for name in same_names},
+        cmd=arguments.cmd,
         progress=True,
     )
     warn(selection.warnings)

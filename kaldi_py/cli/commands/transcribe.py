@@ -43,7 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="[GRAPH] DECODE", help="graph and decode directories")
     parser.usage = "%(prog)s [options] [GRAPH] DECODE"
-    add("--format", choices=list(_KINDS), help="default: by the ending of -o, or else text")
+    either = parser.add_mutually_exclusive_group().add_argument
+    either("--format", choices=list(_KINDS), help="default: by the ending of -o, or else text")
+    either("--json", action="store_const", const="json", dest="format", help="--format json")
     add_output_option(parser)
     add("--data", help="data directory, to give times within the recordings of its segments")
     add("--keep-overlaps", action="store_true", help="keep all words of overlapping windows")

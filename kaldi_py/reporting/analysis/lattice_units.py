@@ -7,7 +7,6 @@ from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.search.paths import Paths
 from cython.cimports.kaldi_py.metrics.edit_distance import Aligner
-from cython.cimports.kaldi_py.native.hash_tables import IntMap
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libcpp.vector import vector
 
@@ -28,60 +27,13 @@ class UnitScorer:
     """Units are numbers from 1. Its methods hold the GIL, so threads may share it."""
 
     if TYPE_CHECKING:
-        place_of_word: IntMap
-        spellings: vector[vector[int]]
         aligner: Aligner
         num_units: int
-
-    def __init__(self) -> None:
-        self.place_of_word = IntMap()
-        self.spellings.resize(1)
-
-    def new_words(self, lattice: Lattice) -> list[int]:
-        """Those that were not met before. Each must be given to `spell`."""
-        found = []
-        for arc in lattice.arcs:
-            if arc.word and self.place_of_word.get(arc.word, -1) < 0:
-                self.place_of_word.at(arc.word, 0)
-                found.append(arc.word)
-        return found
-
-    def spell(self, word: cython.int, units: vector[cython.int]) -> None:
-        """A word has no units if it is ignored, and several if characters are counted."""
-        self.place_of_word.at(word, 0)[0] = self.spellings.size()
-        self.spellings.push_back(units)
 
     def expect_units(self, count: cython.int) -> None:
         if count >= self.num_units:
             self.num_units = 2 * count + 1
             self.aligner = Aligner(self.num_units, True)
-
-    def respelled(self, lattice: Lattice) -> Lattice:
-        """The same paths at the same costs, with units for words and no transition-ids."""
-        result: Lattice = Lattice.__new__(Lattice)
-        result.start = lattice.start
-        for state in range(lattice.num_states):
-            final: Arc = lattice.finals[state]
-            result.add_state()
-            result.finals[state] = make_arc(0, -1, final.graph, final.acoustic)
-        for state in range(lattice.num_states):
-            for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
-                self._add_chain(result, state, lattice.arcs[index])
-        result.finish()
-        return result
-
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def _add_chain(self, lattice: Lattice, source: cython.int, arc: Arc) -> cython.int:
-        """An arc per unit, of which the last has the costs."""
-        last: cython.int = 0
-        for unit in self.spellings[self.place_of_word.get(arc.word, 0)]:
-            if last:
-                between = lattice.add_state()
-                lattice.add_arc(source, make_arc(last, between, 0, 0))
-                source = between
-            last = unit
-        return lattice.add_arc(source, make_arc(last, arc.target, arc.graph, arc.acoustic))
 
     def path_errors(self, paths: Paths, reference: vector[cython.int]) -> list[int]:
         errors = []

@@ -12,6 +12,7 @@ from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.search.depth import mean_depth
 from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.search.oracle import find_oracle
+from kaldi_py.lattice.transform.relabel import Respeller
 from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.metrics.counts import percent
 from kaldi_py.native.parallel import ordered_map
@@ -92,6 +93,7 @@ class LatticeExaminer:
         weighting: Weighting,
     ) -> None:
         self._lexicon, self._weighting, self._scorer = lexicon, weighting, UnitScorer()
+        self._speller = Respeller()
         self._pieces = PieceWords(lexicon.symbols) if is_of_pieces else None
         self._number_of: dict[str, int] = {}
         self._references = {u.key: self._numbers(u.reference) for u in utterances}
@@ -111,7 +113,8 @@ class LatticeExaminer:
         for path, key, lattice in entries:
             if key in self._references and (prepared := self._prepared(key, lattice)):
                 try:
-                    new_words |= {w: spelling(w) for w in self._scorer.new_words(prepared.weighted)}
+                    for word in self._speller.new_words(prepared.weighted):
+                        new_words[word] = spelling(word)
                 except KaldiPyError as error:
                     raise error.within(path, key) from None
                 batch.append(prepared)
@@ -135,7 +138,7 @@ class LatticeExaminer:
     def _examine_batch(self, batch: list[_Prepared], new_words: dict[int, bytes]) -> int:
         spellings = self._lexicon.units(list(new_words.values())) if new_words else []
         for word, units in zip(new_words, spellings, strict=True):
-            self._scorer.spell(word, self._numbers(units))
+            self._speller.spell(word, self._numbers(units))
         self._scorer.expect_units(len(self._number_of))
         found = ordered_map(self._attempt, batch, is_quick=lambda p: p.weighted.num_arcs < _THIN)
         for prepared, facts in zip(batch, found, strict=True):
@@ -153,7 +156,7 @@ class LatticeExaminer:
 
     def _facts(self, prepared: _Prepared) -> LatticeFacts | None:
         key, lattice, depth, frames = prepared
-        lattice, reference = self._scorer.respelled(lattice), self._references[key]
+        lattice, reference = self._speller.respelled(lattice), self._references[key]
         if not (paths := best_paths(lattice, 1)):
             return None
         best = paths.words(0)

@@ -26,11 +26,11 @@ def width(text: str) -> int:
 
 def gaps(words: Sequence[Word]) -> list[str]:
     """What stands before each word: a space, or nothing within Chinese and the like."""
+    if "".join([word.text for word in words]).isascii():
+        return ["", *[" "] * len(words)][: len(words)]
     joined = (is_unspaced(a.text[-1]) and is_unspaced(b.text[0]) for a, b in pairwise(words))
     return ["", *("" if is_joined else " " for is_joined in joined)][: len(words)]
 
 
-def running_text(words: Sequence[Word], shown: Sequence[str] | None = None) -> str:
-    """`shown` replaces each word's text, as with a marked-up form."""
-    texts = [word.text for word in words] if shown is None else shown
-    return "".join(gap + text for gap, text in zip(gaps(words), texts, strict=True))
+def running_text(words: Sequence[Word]) -> str:
+    return "".join([gap + word.text for gap, word in zip(gaps(words), words, strict=True)])

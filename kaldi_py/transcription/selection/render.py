@@ -29,7 +29,10 @@ def _oracle_wer(candidates: list[Candidate]) -> float:
 def summary(selection: Selection) -> str:
     kept, everything = selection.kept, selection.kept + selection.dropped
     part, whole = _totals(kept), _totals(everything)
-    amounts = [f"{part[unit]} of {whole[unit]} {unit}" for unit in ("utterances", "words")]
+    names = {"utterances": "utterances", "words": "words"}
+    if selection.unit == "char":
+        names["words"] = "characters"
+    amounts = [f"{part[key]} of {whole[key]} {name}" for key, name in names.items()]
     if whole["hours"]:
         unit, size = ("hours", 1) if whole["hours"] >= 1 else ("minutes", 60)
         amounts.append(f"{size * part['hours']:.2f} of {size * whole['hours']:.2f} {unit}")
@@ -38,9 +41,8 @@ def summary(selection: Selection) -> str:
         lines.append(f"The lowest confidence kept is {kept[-1].confidence:.4f}.")
     elif kept:
         rates = f"{_oracle_wer(everything):.2f} to {_oracle_wer(kept):.2f}"
-        lines.append(
-            f"The oracle WER goes from {rates}; the worst kept has {kept[-1].oracle_wer:.2f}."
-        )
+        worst = f"the worst kept has {kept[-1].oracle_wer:.2f}"
+        lines.append(f"The oracle {selection.rate_name} goes from {rates}; {worst}.")
     if selection.output:
         text = "hypotheses" if selection.by == "confidence" else "references"
         lines.append(f"Wrote {selection.output}, with the {text} as its text.")
@@ -68,6 +70,7 @@ def as_json(selection: Selection, with_list: bool) -> str:
         "version": JSON_VERSION,
         "by": selection.by,
         "output": selection.output,
+        "unit": selection.unit,
         "kept": _totals(selection.kept),
         "dropped": _totals(selection.dropped),
     }

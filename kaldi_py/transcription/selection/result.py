@@ -34,10 +34,12 @@ def total_seconds(candidates: list[Candidate]) -> float | None:
 class Selection(NamedTuple):
     """The utterances `kept`, best first, and those `dropped`, worst first.
 
-    They are ranked `by` "confidence" or "oracle". `output` is the directory written, if any.
+    They are ranked `by` "confidence" or "oracle", and their `words` are counted in this `unit`.
+    `output` is the directory written, if any.
     """
 
     by: str
+    unit: str
     kept: list[Candidate]
     dropped: list[Candidate]
     output: str | None
@@ -45,6 +47,10 @@ class Selection(NamedTuple):
 
     def __repr__(self) -> str:
         return f"<Selection of {len(self.kept)} utterances, without {len(self.dropped)}>"
+
+    @property
+    def rate_name(self) -> str:
+        return "CER" if self.unit == "char" else "WER"
 
     @property
     def hours(self) -> float | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from bisect import bisect_right
 from itertools import accumulate
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from kaldi_py.cluster.launcher import IN_PROCESS
 from kaldi_py.errors import KaldiPyError, option, printable
@@ -18,6 +18,7 @@ from kaldi_py.transcription.selection.result import Candidate, Selection, total_
 from kaldi_py.transcription.selection.subset import subset_files
 from kaldi_py.transcription.transcribe import cluster_beside, transcribe
 from kaldi_py.transcription.transcript import name_some
+from kaldi_py.transcription.units import check_unit
 
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping
@@ -42,6 +43,7 @@ def select(
     hours: float | None = None,
     max_oracle_wer: float | None = None,
     drop_worst: int | None = None,
+    unit: Literal["word", "char"] | None = None,
     graph: Path | None = None,
     lmwt: float | None = None,
     wip: float | None = None,
@@ -56,6 +58,7 @@ def select(
 
     `min_confidence` and `hours` keep the surest hypotheses. `max_oracle_wer`, in percent, and
     `drop_worst` instead drop the references that are furthest from every path of their lattices.
+    Those errors count the `unit`, which by default is "char" for Chinese and the like.
     """
     limits = {
         "min_confidence": min_confidence,
@@ -64,6 +67,9 @@ def select(
         "drop_worst": drop_worst,
     }
     by = _criterion(limits)
+    check_unit(unit)
+    if unit and by != "oracle":
+        raise KaldiPyError(f"{option('unit')} is for oracle errors; a confidence is of words")
     folder = None if output is None else os.fspath(output)
     directory = DecodeDir(decode, graph=graph, data=data)
     directory.lattice_files()
@@ -76,7 +82,7 @@ def select(
             each is not None for each in (lmwt, wip, params_from, decode_mbr, beam, calibration)
         ):
             raise KaldiPyError("oracle errors depend on no weights and no calibration; give none")
-        ranked, warnings = _by_oracle(directory, lengths, cmd, progress)
+        ranked, counted, warnings = _by_oracle(directory, unit, lengths, cmd, progress)
         count = _count_borne_out(ranked, max_oracle_wer, drop_worst)
     else:
         transcript = transcribe(
@@ -95,8 +101,8 @@ def select(
             progress=progress,
         )
         ranked, warnings = _by_confidence(transcript, source, lengths)
-        count = _count_sure(ranked, source, min_confidence, hours)
-    selection = Selection(by, ranked[:count], ranked[count:][::-1], folder, warnings)
+        counted, count = "word", _count_sure(ranked, source, min_confidence, hours)
+    selection = Selection(by, counted, ranked[:count], ranked[count:][::-1], folder, warnings)
     if folder is not None:
         _publish(selection, folder, directory, limits)
     return selection
@@ -183,17 +189,22 @@ def _count_sure(
 
 
 def _by_oracle(
-    decode: DecodeDir, lengths: Mapping[str, float | None], cmd: str, progress: bool
-) -> tuple[list[Candidate], list[str]]:
-    from kaldi_py.transcription.selection.oracles import closest_paths, read_texts
+    decode: DecodeDir,
+    unit: str | None,
+    lengths: Mapping[str, float | None],
+    cmd: str,
+    progress: bool,
+) -> tuple[list[Candidate], str, list[str]]:
+    from kaldi_py.transcription.selection.oracles import closest_paths, read_texts, usual_unit
 
     data = decode.data()
     texts = read_texts(data.text_path)
+    unit = unit or usual_unit(texts)
     if check_labels(decode).are_phones:
         raise KaldiPyError(f"{decode.path} has lattices of phones, which no transcript matches")
     listed = texts.keys() & (data.speakers() or texts).keys()
     with cluster_beside(decode, cmd, _STEP) as cluster:
-        closest = closest_paths(decode, texts, cluster, progress)
+        closest = closest_paths(decode, texts, unit, cluster, progress)
         warnings = _unmatched(closest, listed, data)
     candidates = [
         Candidate(key, texts[key], path.words, lengths.get(key), None, path.errors, path.text)
@@ -201,7 +212,7 @@ def _by_oracle(
         if path and key in listed
     ]
     candidates.sort(key=lambda each: (each.oracle_wer, each.oracle_errors))
-    return candidates, warnings
+    return candidates, unit, warnings
 
 
 def _count_borne_out(ranked: list[Candidate], max_wer: float | None, worst: int | None) -> int:
@@ -215,7 +226,7 @@ def _publish(
 ) -> None:
     if not selection.kept:
         best = selection.dropped[-1]
-        figure = f"an oracle WER of {best.oracle_wer:.2f}"
+        figure = f"an oracle {selection.rate_name} of {best.oracle_wer:.2f}"
         if selection.by == "confidence":
             figure = f"a confidence of {best.confidence or 0:.4f}"
         raise KaldiPyError(f"no utterance is left, so nothing was written; the best has {figure}")
