@@ -59,9 +59,9 @@ class Calibration(NamedTuple):
 
 def check_replaceable(path: str) -> None:
     """Refuse to overwrite anything but a calibration that this release can read."""
+    check_output(path, _FILE)
     if os.path.isfile(path) and os.path.getsize(path):
         load_calibration(path)
-    check_output(path, _FILE)
 
 
 def load_calibration(path: str) -> Calibration:

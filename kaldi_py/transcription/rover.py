@@ -90,6 +90,8 @@ def _plain_ctm(text: bytes, name: str) -> bytes:
 
 
 def _read(voter: Voter, system: int, name: str) -> None:
+    if os.path.isdir(name):
+        raise KaldiPyError(f"{name} is a directory; transcribe a decode to a CTM, or use combine")
     text = clean_spaces(read_text(open_input(name) if name == "-" else open_file(name)))
     if not (voter.read(system, text) or voter.read(system, _plain_ctm(text, name))):
         raise KaldiPyError(f"{name}: a time or a confidence is past the limit of 1e9")

@@ -116,6 +116,7 @@ def test_an_output_that_exists_is_kept(ours, data, tmp_path):
     for out in ("out", "data", "data/text"):
         assert "exists" in ours.error(f"{SURE} --hours 0.02".replace(" out ", f" {out} "))
     assert "expected" in ours.error("kaldi-py select $GRAPH $DECODE data --lmwt 15 --hours 1")
+    assert "takes no OUT" in ours.error("kaldi-py select $DECODE data out --hours 1 --list")
     ours.out("diff -r out out.before; diff -r data data.before")
 
 
@@ -148,10 +149,10 @@ def test_text_holds_only_what_training_can_read(tmp_path):
 def test_chinese_transcripts_are_matched_by_their_characters(cmd, ours, tmp_path):
     words = ["今天", "天", "气", "汽", "SIL", "iPhone"]
     lattice = "0 1 1 0,0, | 1 2 2 0,0, | 2 3 3 1,0, | 2 3 4 0,0, | 3 4 5 0,0, | 4 5 6 0,0, | 5 0,0,"
-    text = "a 今天天气 iPhone\nb 今 天气 好 iPhone\n".encode()
+    text = "a 今天天气 iPhone\nb 今天 天气 好 iPhone\n".encode()
     make_up(tmp_path, text, [entry("a", lattice), entry("b", lattice)], map(str.encode, words))
     command = f"kaldi-py select graph decode data --list --max-oracle-wer 0 --cmd {cmd}"
     result = ours.run(command)
-    assert result.stdout.decode() == "b\t40.00\t2/5\t今 天气 好 iPhone\t今天天气 iPhone\n"
-    assert b"5 of 10 characters" in result.stderr
-    assert "are not in" in ours.error(f"{command} --unit word")
+    assert result.stdout.decode() == "b\t16.67\t1/6\t今天 天气 好 iPhone\t今天天气 iPhone\n"
+    assert b"5 of 11 characters" in result.stderr
+    assert b"0 of 6 words" in ours.run(f"{command} --unit word").stderr

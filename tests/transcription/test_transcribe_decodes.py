@@ -144,6 +144,8 @@ def test_an_output_replaces_only_its_own_kind(format, ours, recipe):
         assert "exists" in ours.error(f"{command} -o {path}")
         assert (recipe / path).read_bytes() == before
     assert ours.out(f"{command} -o out; {command} -o out; cat out") == ours.out(command)
+    for other in {"text", "ctm", "json", "srt", "vtt"} - {format}:
+        assert "exists" in ours.error(f"{command.replace(format, other)} -o out")
 
 
 def test_corrected_subtitles_are_kept(ours, tmp_path):

@@ -50,10 +50,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_decode_options(parser)
 
 
+def _is_decode(path: str | None) -> bool:
+    return path is not None and os.path.exists(f"{path}/lat.1.gz")
+
+
 def run(arguments: argparse.Namespace) -> int:
     arguments.out = None
     name_paths(arguments, "graph", "decode", "data", *([] if arguments.list else ["out"]))
-    if os.path.exists(f"{arguments.data}/lat.1.gz"):
+    if arguments.list and _is_decode(arguments.graph) and not _is_decode(arguments.decode):
+        raise UsageError("--list writes no directory, so it takes no OUT")
+    if _is_decode(arguments.data):
         raise UsageError(f"{arguments.data} is a decode directory; expected {_PATHS}, or --list")
     kind = _JSON_FILE if arguments.json else _LIST_FILE
     check_output(arguments.output, kind)

@@ -30,12 +30,15 @@ EXAMPLE = "kaldi-py transcribe exp/tri1/decode_dev --data data/dev --format ctm"
 
 _SUBTITLES = ("srt", "vtt")
 _WRITERS = {"text": formats.write_text, "json": formats.write_json, "ctm": formats.write_ctm}
+_SRT_START, _VTT_START = rb"1\n\d\d:", rb"WEBVTT"
+# A transcript has no mark of its own, so it is told from JSON, text archives and the other formats.
+_OTHER_STARTS = b"|".join([rb"\{|\S+ \n", formats.CTM_FILE.start, _SRT_START, _VTT_START])
 _KINDS = {
-    "text": OutputKind("a transcript", rb"[^{]"),
+    "text": OutputKind("a transcript", rb"(?!%b)[^\0]*\Z" % _OTHER_STARTS),
     "json": OutputKind("a JSON transcript", rb'\{"version": \d+, "lm_weight": ', signed=True),
     "ctm": formats.CTM_FILE,
-    "srt": OutputKind("an SRT file", rb"1\n"),
-    "vtt": OutputKind("a WebVTT file", rb"WEBVTT"),
+    "srt": OutputKind("an SRT file", _SRT_START),
+    "vtt": OutputKind("a WebVTT file", _VTT_START),
 }
 
 

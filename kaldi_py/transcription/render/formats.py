@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     Writer = Callable[[Transcript, Sink, EndEntry], None]
 
 JSON_VERSION = 1
-CTM_FILE = OutputKind("a CTM", rb"\S+ \S+ [\d.]+ [\d.]+ ")
+CTM_FILE = OutputKind("a CTM", rb"\S+ \S+ \d+\.\d{3} \d+\.\d{3} ")
 
 
 def as_string(write: Writer, transcript: Transcript) -> str:
