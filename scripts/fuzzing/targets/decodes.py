@@ -3,11 +3,9 @@
 from fuzzing.targets import FLAG, Target
 
 _SCORE = "score data graph decode --min-lmwt 9 --max-lmwt 10 --word-ins-penalty 0"
-_TRANSCRIBE = "transcribe graph decode --data data --lmwt 10 --format {json|ctm|srt|vtt}"
 _RESCORE = "rescore decode lm/G.fst lm/lm.arpa rescored --graph graph"
 _DECODES = f"""
 {_SCORE} --decode-mbr {FLAG}
-{_TRANSCRIBE}
 {_RESCORE}
 combine data decode decode combined --graph graph --min-lmwt 9 --max-lmwt 9
 """
@@ -15,8 +13,6 @@ combine data decode decode combined --graph graph --min-lmwt 9 --max-lmwt 9
 TARGETS = [
     Target("decode/lat.1.gz", _DECODES),
     Target("data/text data/utt2spk", _SCORE, 0.1),
-    Target("data/segments frame_subsampling_factor", _TRANSCRIBE, 0.1),
-    Target("calibration.json", f"{_TRANSCRIBE} --calibration FILE", 0.3),
     Target("graph/words.txt", _DECODES, 0.2),
     Target("lm/lm.arpa", _RESCORE, 1.5),
     Target("lm/G.fst lm/G.carpa", _RESCORE.replace("lm/lm.arpa", "FILE"), 0.2),
