@@ -66,7 +66,7 @@ def _chunks(lines: bytes) -> Iterator[bytes]:
 def _candidates(lines: bytes, units: set[str], rules: TextRules) -> list[bytes]:
     """The lines' words that are worth normalising, which is slow, to see if they give `units`."""
     kept = () if rules.language else _KEEPING_LETTERS
-    rewrites = rules.changed(**{name: getattr(TextRules, name) for name in kept})
+    rewrites = rules.changed(**{name: getattr(TextRules(), name) for name in kept})
     # A byte that is no text is shown as an escape, which no word in the table is.
     if rewrites.normalisation() or rules.count_spaces or any("\\x" in unit for unit in units):
         return [b"".join(line.split(None, 1)[1:]) for line in lines.splitlines()]
