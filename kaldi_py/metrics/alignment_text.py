@@ -121,6 +121,18 @@ def per_utterance_table(alignment: Alignment, gap: bytes, in_characters: cython.
     return sink.take()
 
 
+def spelled_sides(alignment: Alignment, spell: Callable[[bytes], str]) -> list[list[str]]:
+    """Each utterance's reference words, then its hypothesis words. Each word is spelled once."""
+    words = [spell(alignment.spelling(n)) for n in range(alignment.reference.vocabulary.size)]
+    pairs = vector[WordPair]()
+    sides = []
+    for index in range(alignment.pairings.size()):
+        alignment.word_pairs(index, cython.address(pairs))
+        sides.append([words[pair.reference] for pair in pairs if pair.reference >= 0])
+        sides.append([words[pair.hypothesis] for pair in pairs if pair.hypothesis >= 0])
+    return sides
+
+
 def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
     """How often each reference word met each hypothesis word, in no order. A gap is empty."""
     counts: IntMap = IntMap()

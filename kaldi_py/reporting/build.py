@@ -21,7 +21,7 @@ from kaldi_py.reporting.decodes import DecodeTexts, TimedDecodeTexts, Tuning, de
 from kaldi_py.reporting.diagnosis import Note, Report, diagnose
 from kaldi_py.reporting.findings import find_causes, text_finding
 from kaldi_py.reporting.page_file import check_page, write_page
-from kaldi_py.reporting.results.systems import recorded_speakers
+from kaldi_py.reporting.results.systems import is_decode, recorded_speakers
 from kaldi_py.text.formats.reading import read_utf8
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.settings import TextOptions, TextSettings
@@ -76,6 +76,7 @@ def report(
         raise KaldiPyError("give DECODE, or DATA GRAPH DECODE, or REF HYP")
     if afresh or (len(inputs) == len(paths) == 1 and os.path.isdir(paths[0])):
         decode = DecodeDir(paths[-1], graph=graph, data=data)
+        _check_decode(decode, settings)
         has_words = spells_words(decode)
         texts = decode_texts(decode, settings, tuning, afresh)
         result = _of_decode(texts, has_words, settings, files, phrases, progress)
@@ -88,6 +89,14 @@ def report(
     if html is not None:
         write_page(html, result.page())
     return result
+
+
+def _check_decode(decode: DecodeDir, settings: TextSettings) -> None:
+    if not is_decode(decode.path):
+        raise KaldiPyError(f"{decode.path} is no decode directory: it has no lattices or results")
+    for name, value in settings.for_transcripts()._asdict().items():
+        if getattr(settings, name) != value:
+            raise KaldiPyError(f"{option(name)} is for text files, and not for a decode directory")
 
 
 def _is_recipe_folder(path: str) -> bool:
@@ -185,7 +194,7 @@ def _of_decode(
         if is_timed:
             measured.report.notes.append(Note("timed", {"file": texts.reference_path}))
         elif has_words:
-            add_decode_parts(measured.report, measured.words, decode, settings.encoding, progress)
+            add_decode_parts(measured.report, measured.words, decode, settings, progress)
         return measured
 
     report = _with_findings(measure, settings.rules)

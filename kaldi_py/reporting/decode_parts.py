@@ -13,6 +13,7 @@ from kaldi_py.reporting.analysis.lattices import LatticeExaminer, summarise_latt
 from kaldi_py.reporting.analysis.lexicon import Lexicon
 from kaldi_py.reporting.analysis.words import WordCounts, out_of_vocabulary
 from kaldi_py.reporting.diagnosis import Note, Report
+from kaldi_py.text.settings import TextSettings
 from kaldi_py.transcription.labels import check_labels
 
 
@@ -24,15 +25,18 @@ def spells_words(decode: DecodeDir) -> bool:
 
 
 def add_decode_parts(
-    report: Report, words: WordCounts, decode: DecodeDir, encoding: str | None, progress: bool
+    report: Report, words: WordCounts, decode: DecodeDir, settings: TextSettings, progress: bool
 ) -> None:
-    """Pieces can spell any word, so a lexicon of them has no words out of its vocabulary."""
-    lexicon = Lexicon(decode.symbols(), decode.filters(), report.rules, encoding)
+    """Pieces can spell any word, and a GLM can rewrite any, so then none is out of vocabulary.
+
+    A lattice has no spaces to count.
+    """
+    lexicon = Lexicon(decode.symbols(), decode.filters(), report.rules, settings.encoding)
     is_of_pieces = lexicon.is_of_pieces(words.written)
-    if not is_of_pieces:
+    if not (is_of_pieces or settings.glm):
         lacking = lexicon.lacking(words.spoken.keys() - words.written.keys())
         report.out_of_vocabulary = out_of_vocabulary(report.utterances, lacking)
-    if report.grid and decode.has_lattices:
+    if report.grid and decode.has_lattices and not report.rules.count_spaces:
         weighting = Weighting(report.grid.chosen.lm_weight, report.grid.chosen.penalty)
         examiner = LatticeExaminer(lexicon, is_of_pieces, report.utterances, weighting)
         with Progress("Reading lattices", len(report.utterances), progress) as step:

@@ -9,6 +9,7 @@ from typing import Any
 from kaldi_py.metrics.counts import ErrorCounts
 from kaldi_py.metrics.error_rate import ErrorRate, rate_line
 from kaldi_py.metrics.uncertainty import central_95, resampled_rates
+from kaldi_py.native.parallel import Task
 from kaldi_py.reporting.analysis.factors import LENGTH, Factor
 from kaldi_py.reporting.analysis.groups import Breakdown, breakdown
 from kaldi_py.reporting.analysis.lattices import LatticeSummary
@@ -138,13 +139,13 @@ def diagnose(
     factors: Mapping[str, Factor],
     keywords: Mapping[str, str],
 ) -> Report:
+    blocks = list(zip(*result.alignment.errors_and_words(), strict=True))
+    resampling = Task(resampled_rates, blocks).start()
     utterances = aligned_utterances(result.alignment)
     lengths = {utterance.key: str(utterance.words) for utterance in utterances}
-    blocks = list(zip(*result.alignment.errors_and_words(), strict=True))
     return Report(
         rules=result.rules,
         counts=result.counts,
-        interval=central_95(resampled_rates(blocks)) if len(blocks) > 1 else None,
         is_partial=bool(result.missing) and result.mode != "all",
         by_script=result.by_script if result.rules.unit == "mixed" else {},
         commonest=words.commonest(),
@@ -158,4 +159,5 @@ def diagnose(
         keywords=keyword_scores(utterances, keywords) if keywords else None,
         normalised_cross_entropy=result.cross_entropy,
         utterances=utterances,
+        interval=central_95(resampling.result()) if len(blocks) > 1 else None,
     )

@@ -261,6 +261,9 @@ def test_real_time_factor_weighs_the_jobs_by_their_audio(report, tmp_path):
     [
         ("kaldi-py report decode", "name its data and graph directories"),
         ("kaldi-py report data/text", "give the hypotheses too"),
+        ("kaldi-py report data", "data is no decode directory"),
+        ("kaldi-py report data graph decode --format trn", "--format is for text files"),
+        ("kaldi-py report data graph decode -o page.html", "different files"),
         ("kaldi-py report data decode", "give DECODE, or"),
         ("kaldi-py report data/text absent", "absent"),
         ("kaldi-py report data/text data/text --graph graph", "for a decode directory"),

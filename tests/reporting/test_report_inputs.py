@@ -5,6 +5,7 @@ import json
 import pytest
 from recipes.demo import copy_demo
 from support import DECODE, ROOT
+from support.long_recordings import make_long_recording
 from support.recipe import add_filter, make_up
 
 import kaldi_py
@@ -189,3 +190,25 @@ def test_a_comparisons_page_replaces_only_a_page(ours, recipe):
     ours.out(f"{command} page.html; {command} page.html")
     kaldi_py.compare(*texts, ref="data/dev/text", html="ours.html")
     assert (recipe / "page.html").read_bytes() == (recipe / "ours.html").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("said", "options"),
+    [("21", {"normalise": "whisper-english"}), ("xxi", {"replace": {"twenty one": "xxi"}})],
+)
+def test_what_several_words_become_is_not_out_of_vocabulary(tmp_path, monkeypatch, said, options):
+    text = f"u {said} pears\n".encode()
+    monkeypatch.chdir(make_up(tmp_path, text, lattices([3]), [b"twenty", b"one", b"apples"]))
+    unknown = kaldi_py.report("data", "graph", "decode", **options).out_of_vocabulary
+    assert [word.word for word in unknown.commonest] == ["pears"]
+
+
+def test_an_hour_in_one_lattice(tmp_path):
+    decode = make_long_recording(tmp_path, 60) / "exp/tri1/decode_test"
+    result = kaldi_py.report(decode, lmwt=13)
+    assert result.counts.words > 10_000 and "refused_lattices" not in str(result.notes)
+    assert result.lattices.nbest[0].errors == result.counts.errors
+    assert result.lattices.oracle.errors < result.counts.errors / 2
+    ((_, lattice),) = kaldi_py.read_lattices(decode, lmwt=13)
+    words = lattice.word_confidences(mbr=False)
+    assert [word.word for word in words] == result.utterances[0].hypothesis

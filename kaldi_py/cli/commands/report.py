@@ -12,6 +12,7 @@ import gc
 
 from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option, decode_options
 from kaldi_py.cli.arguments.text import add_text_options, text_options
+from kaldi_py.cli.command import UsageError
 from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 
 GROUP = "Scoring and diagnosis"
@@ -39,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     from kaldi_py.metrics.render.error_rate_json import as_json
     from kaldi_py.reporting.build import report
 
+    if arguments.html == arguments.output:
+        raise UsageError("the page and the summary need different files; give -o another name")
     check_output(arguments.output, _REPORT)
     # A report is many small objects with no cycles, which the collector would keep rescanning.
     gc.disable()

@@ -111,8 +111,12 @@ class Lexicon:
         return is_marked and not any(OPENS in unit or CONTINUES in unit for unit in scored_units)
 
     def lacking(self, units: Collection[str]) -> set[str]:
-        """The `units` that none of its words gives."""
+        """The `units` that none of its words gives, nor a run of them that is replaced."""
         rules, lacking = self._rules, set(units)
+        if replacements := [new.encode() for _, new in rules.replace]:
+            lacking -= {unit for row in _units(_numbered(replacements), "", rules) for unit in row}
+        if rules.normalise == "whisper-english":
+            lacking = {unit for unit in lacking if not any(map(str.isdecimal, unit))}
         chunks = numbered_symbols(self.symbols)
         if self._filters.hypothesis_program or self._encoding:
             chunks = _chunks(self._filtered(b"".join(chunks)))

@@ -6,10 +6,10 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from typing import NamedTuple
 
 from kaldi_py.metrics.alignment import Alignment
+from kaldi_py.metrics.alignment_text import spelled_sides
 
 RUNAWAY, SWALLOWED, MISSING = "runaway", "swallowed", "missing"
 BANDS = ("0", "≤10", "≤20", "≤30", "≤40", "≤50", "≤60", "≤70", "≤80", "≤90", "≤100", ">100")
@@ -31,8 +31,7 @@ class Stretch(NamedTuple):
     surplus: int
 
 
-@dataclass(frozen=True)
-class Utterance:
+class Utterance(NamedTuple):
     """`steps` has a letter per aligned pair: Correct, Substitution, Deletion or Insertion."""
 
     key: str
@@ -40,14 +39,11 @@ class Utterance:
     substitutions: int
     deletions: int
     insertions: int
+    errors: int
     mark: str | None
     steps: str
     reference: list[str]
     hypothesis: list[str]
-
-    @property
-    def errors(self) -> int:
-        return self.substitutions + self.deletions + self.insertions
 
     def pairs(self) -> Iterator[tuple[str, str, str]]:
         """Each step's letter, reference word and hypothesis word. A gap is empty."""
@@ -76,17 +72,15 @@ def spelled(word: bytes) -> str:
 
 def aligned_utterances(alignment: Alignment) -> list[Utterance]:
     """The worst first: by errors, then by rate."""
-    spell = cache(spelled)
-    decoded = set(alignment.hypothesis.keys())
-    utterances = []
-    rows = zip(alignment.keys(), alignment.utterance_counts(), strict=True)
-    for index, (key, counts) in enumerate(rows):
-        pairs = alignment.pairs_of(index)
-        reference = [spell(word) for word, _ in pairs if word]
-        hypothesis = [spell(word) for _, word in pairs if word]
-        mark = _mark(*counts) if key in decoded else MISSING
-        steps = alignment.steps_of(index)
-        utterances.append(Utterance(key, *counts, mark, steps, reference, hypothesis))
+    decoded, keys = set(alignment.hypothesis.keys()), alignment.keys()
+    steps, sides = map(alignment.steps_of, range(len(keys))), spelled_sides(alignment, spelled)
+    rows = zip(keys, alignment.utterance_counts(), steps, sides[::2], sides[1::2], strict=True)
+    utterances = [
+        Utterance(
+            key, *counts, sum(counts[1:]), _mark(*counts) if key in decoded else MISSING, *rest
+        )
+        for key, counts, *rest in rows
+    ]
     return sorted(utterances, key=lambda utterance: (-utterance.errors, utterance.words))
 
 

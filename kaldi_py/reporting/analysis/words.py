@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from heapq import nsmallest
 from typing import Any
 
 from kaldi_py.metrics.alignment import Alignment
@@ -13,6 +15,7 @@ from kaldi_py.metrics.counts import percent
 from kaldi_py.reporting.analysis.utterances import Utterance, spelled
 
 LISTED = 100
+_KINDS = "substitutions", "deletions", "insertions"
 
 
 @dataclass(frozen=True)
@@ -26,29 +29,29 @@ class Mistake:
 
 
 class WordCounts:
-    """How often each word was spoken and written, and each wrong pair, commonest first."""
+    """How often each word was spoken and written, and each wrong pair."""
 
     def __init__(self, alignment: Alignment) -> None:
         self.spoken: Counter[str] = Counter()
         self.written: Counter[str] = Counter()
-        wrong = []
-        for *pair, count in pair_counts(alignment):
-            reference, hypothesis = map(spelled, pair)
-            self.spoken[reference] += count
-            self.written[hypothesis] += count
-            if pair[0] != pair[1]:
-                wrong.append((reference, hypothesis, count))
+        # By kind, in a form that sorts the commonest first.
+        self._wrong: dict[str, list[tuple[int, str, str]]] = {kind: [] for kind in _KINDS}
+        spell = cache(spelled)
+        for reference, hypothesis, count in pair_counts(alignment):
+            said, heard = spell(reference), spell(hypothesis)
+            self.spoken[said] += count
+            self.written[heard] += count
+            if reference != hypothesis:
+                self._wrong[_KINDS[2 if not said else not heard]].append((-count, said, heard))
         del self.spoken[""], self.written[""]
-        self.mistakes = [
-            Mistake(said, heard, count, self.spoken[said] if said else self.written[heard])
-            for said, heard, count in sorted(wrong, key=lambda pair: (-pair[2], pair))
-        ]
 
     def commonest(self) -> dict[str, list[Mistake]]:
         return {
-            "substitutions": [m for m in self.mistakes if m.reference and m.hypothesis][:LISTED],
-            "deletions": [m for m in self.mistakes if not m.hypothesis][:LISTED],
-            "insertions": [m for m in self.mistakes if not m.reference][:LISTED],
+            kind: [
+                Mistake(said, heard, -negated, self.spoken[said] if said else self.written[heard])
+                for negated, said, heard in nsmallest(LISTED, pairs)
+            ]
+            for kind, pairs in self._wrong.items()
         }
 
 

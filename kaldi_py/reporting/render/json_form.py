@@ -46,4 +46,4 @@ def as_dict(report: Report, language: str = "en") -> dict[str, Any]:
     }
     others = [field.name for field in fields(report) if field.repr and field.name != "counts"]
     rest = {name: getattr(report, name) for name in others if name not in head}
-    return _plain(head | rest) | {"utterances": [vars(one).copy() for one in report.utterances]}
+    return _plain(head | rest) | {"utterances": [one._asdict() for one in report.utterances]}
