@@ -15,6 +15,8 @@ Path = str | os.PathLike[str]
 Words = Path | Mapping[int, str] | Mapping[str, int]
 Loaded = TypeVar("Loaded")
 
+_latest_mapping: tuple[dict[Any, Any], SymbolTable] | None = None
+
 
 @lru_cache(maxsize=8)
 def _load(read: Callable[..., Any], paths: tuple[str, ...], versions: object) -> Any:
@@ -34,16 +36,20 @@ def load(read: Callable[..., Loaded], *paths: Path) -> Loaded:
     return _load(read, names, tuple(map(_version, names)))
 
 
-@lru_cache(maxsize=4)
-def _table_of(pairs: tuple[tuple[Any, Any], ...]) -> SymbolTable:
+def _table_of(words: Mapping[Any, Any]) -> SymbolTable:
+    """A loop passes the same mapping again and again, and comparing is quicker than hashing."""
+    global _latest_mapping
+    if (latest := _latest_mapping) and latest[0] == words:
+        return latest[1]
     lines = []
-    for pair in pairs:
+    for pair in words.items():
         word, number = pair if isinstance(pair[0], str) else reversed(pair)
         spelling = word.encode(errors="surrogateescape") if isinstance(word, str) else b""
         if not isinstance(number, Integral) or spelling.split() != [spelling]:
             raise KaldiPyError(f"words=: {printable(repr(pair))} is not one word and an integer")
         lines.append(b"%b %d\n" % (spelling, int(number)))
-    return SymbolTable(b"".join(lines), "words=")
+    _latest_mapping = latest = dict(words), SymbolTable(b"".join(lines), "words=")
+    return latest[1]
 
 
 def load_words(words: Words | None) -> SymbolTable | None:
@@ -51,5 +57,5 @@ def load_words(words: Words | None) -> SymbolTable | None:
     if words is None:
         return None
     if isinstance(words, Mapping):
-        return _table_of(tuple(words.items()))
+        return _table_of(words)
     return load(read_symbols, os.path.join(words, "words.txt") if os.path.isdir(words) else words)

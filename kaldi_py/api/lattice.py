@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import repeat
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from kaldi_py.api.files import Path, Words, load, load_words
@@ -435,13 +436,14 @@ class Lattice:
         """One for each arc, in the order of `arrays` if the states are in topological order."""
         from kaldi_py.api.word_times import timed_arcs
 
-        arcs, timed = timed_arcs(self._weighted(acoustic_scale, penalty)), self._has_times()
-        if not arcs and best_path(self._core.copy()).start < 0:
+        ids, posteriors, *frames = timed_arcs(self._weighted(acoustic_scale, penalty))
+        if not ids and best_path(self._core.copy()).start < 0:
             raise KaldiPyError(_NO_PATH)
-        return [
-            ArcPosterior(self._spell(word), word, share, *((start, end) if timed else (None, None)))
-            for start, end, word, share in arcs
-        ]
+        spelling = {word: self._spell(word) for word in set(ids)}
+        times = frames if self._has_times() else [repeat(None)] * 2
+        rows = zip(map(spelling.get, ids), ids, posteriors, *times, strict=False)
+        # This skips the class's own constructor, which would take most of the time.
+        return list(map(tuple.__new__, repeat(ArcPosterior), rows))
 
     def _frames(self, model: Path | None, unit: str) -> FrameArrays:
         path = model or self._own_source("model=").model()

@@ -37,7 +37,8 @@ class LatticeSource:
         self.name, self._model, self._tuning = name, model, tuning
         self._graph = LangDir(graph) if graph else None
         self.decode: DecodeDir | None = None
-        self.may_be_aligned = True
+        # What `is_word_aligned` has learnt of its lattices.
+        self.may_be_aligned, self.silence_label = True, 0
         if is_specifier(name):
             ReadSpecifier(name)
         elif name != "-" and not os.path.exists(name):

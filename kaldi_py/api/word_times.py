@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from operator import add
 from typing import NamedTuple
 
 from kaldi_py.api.files import Path, load
@@ -11,26 +13,27 @@ from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
 from kaldi_py.lattice.posterior.arcs import arc_posterior_lines
 from kaldi_py.lattice.search.best_path import best_path
+from kaldi_py.lattice.transform.relabel import relabel
 from kaldi_py.recipe.timing import read_aligner
 
 # So many words of a best path do not all lie on their boundaries by chance.
 _TELLING_WORDS = 8
 
 
-class TimedArc(NamedTuple):
-    start: int
-    end: int
-    word: int
-    posterior: float
+class TimedArcs(NamedTuple):
+    """A column for each field, with a row for each arc."""
+
+    words: list[int]
+    posteriors: list[float]
+    starts: list[int]
+    ends: list[int]
 
 
-def timed_arcs(weighted: Lattice) -> list[TimedArc]:
-    """The rows of `lattice-arc-post`, for every arc. Sorts the lattice if need be."""
-    rows = map(bytes.split, arc_posterior_lines(weighted, -1, False, None).splitlines())
-    return [
-        TimedArc(int(start), int(start) + int(frames), int(word), float(posterior))
-        for start, frames, posterior, word in rows
-    ]
+def timed_arcs(weighted: Lattice) -> TimedArcs:
+    """What `lattice-arc-post` gives, for every arc. Sorts the lattice if need be."""
+    fields = arc_posterior_lines(weighted, -1, False, None).split()
+    starts, frames, words = (list(map(int, fields[column::4])) for column in (0, 1, 3))
+    return TimedArcs(words, list(map(float, fields[2::4])), starts, list(map(add, starts, frames)))
 
 
 def word_aligned(lattice: Lattice, model: Path, boundaries: Path) -> Lattice:
@@ -41,24 +44,38 @@ def word_aligned(lattice: Lattice, model: Path, boundaries: Path) -> Lattice:
 
 
 def _word_spans(lattice: Lattice) -> set[tuple[int, int, int]]:
-    return {(arc.start, arc.end, arc.word) for arc in timed_arcs(lattice.copy()) if arc.word}
+    words, _, starts, ends = timed_arcs(lattice.copy())
+    return {span for span in zip(words, starts, ends, strict=True) if span[0]}
+
+
+def _stays(lattice: Lattice, silence: int, aligner_files: tuple[str, str]) -> bool:
+    """Whether aligning moves none of its words, if the label `silence` is taken for no word."""
+    trial = lattice.copy()
+    relabel(trial, {word: word for word, _, _ in _word_spans(trial)} | {silence: 0})
+    result = load(read_aligner, *aligner_files).align(trial.copy())
+    return result.has_times and _word_spans(result.lattice) == _word_spans(trial)
 
 
 def is_word_aligned(lattice: Lattice, source: LatticeSource) -> bool:
     """An archive does not say so itself. It is, if aligning moves none of its words.
 
-    One lattice that is not settles it for its source, which spares the others the trial.
+    Its silences may have a label, as `lattice-align-words --silence-label` gives them. One
+    lattice that is not aligned settles it for its source, which spares the others the trial.
     """
-
-    def stays(trial: Lattice) -> bool:
-        return _word_spans(word_aligned(trial, *source.aligner_files)) == _word_spans(trial)
-
+    if not source.may_be_aligned:
+        return False
     try:
-        if source.may_be_aligned:
-            path = best_path(lattice.copy())
-            if stays(path) and (len(linear_parts(path)[0]) >= _TELLING_WORDS or stays(lattice)):
+        path = best_path(lattice.copy())
+        words = linear_parts(path)[0].tolist() or [0]
+        if path.start < 0:
+            return False
+        trials = [path] if len(words) >= _TELLING_WORDS else [path, lattice]
+        commonest = Counter(words).most_common(1)[0][0]
+        for silence in dict.fromkeys([source.silence_label, 0, words[0], words[-1], commonest]):
+            if all(_stays(trial, silence, source.aligner_files) for trial in trials):
+                source.silence_label = silence or source.silence_label
                 return True
-            source.may_be_aligned = False
     except KaldiPyError:
         pass  # There is no model, or it is another's.
+    source.may_be_aligned = False
     return False

@@ -21,7 +21,8 @@ from kaldi_py.reporting.decodes import DecodeTexts, TimedDecodeTexts, Tuning, de
 from kaldi_py.reporting.diagnosis import Note, Report, diagnose
 from kaldi_py.reporting.findings import find_causes, text_finding
 from kaldi_py.reporting.page_file import check_page, write_page
-from kaldi_py.reporting.results.systems import is_decode, recorded_speakers
+from kaldi_py.reporting.results.finding import is_decode
+from kaldi_py.reporting.results.systems import recorded_speakers
 from kaldi_py.text.formats.reading import read_utf8
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.settings import TextOptions, TextSettings

@@ -5,6 +5,7 @@ import math
 import multiprocessing
 import pickle
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -103,21 +104,23 @@ def test_times_after_alignment(real, ours):
     assert starts == pytest.approx([float(line.split()[2]) for line in ctm.splitlines()], abs=0.006)
 
 
-@pytest.mark.parametrize("name, cause", [("empty", "no complete"), ("no_path", "no complete")])
-def test_without_a_path(name, cause):
+@pytest.mark.parametrize("name", ["empty", "no_path"])
+def test_without_a_path(name):
     lattice = case(name)
     assert lattice.nbest(3) == [] and lattice.prune(5).num_states == 0
-    for method in (lattice.best_path, lattice.word_confidences, lambda: lattice.oracle([1])):
-        with pytest.raises(KaldiPyError, match=cause):
+    oracle = partial(lattice.oracle, [1])
+    for method in (lattice.best_path, lattice.word_confidences, lattice.arc_posteriors, oracle):
+        with pytest.raises(KaldiPyError, match="no complete"):
             method()
 
 
-def test_lookup(ours, tmp_path):
+def test_lookup(real, ours, tmp_path):
     ours.out(f"lattice-copy {REAL} ark,scp:$PWD/all,index")
     for source in (DECODE, tmp_path / "all", f"scp:{tmp_path}/index", f"ark:cat {tmp_path}/all|"):
         table = kaldi_py.read_lattices(source)
         keys = [key for key, _ in table]
-        assert table[keys[-1]].num_arcs and keys[0] in table and table.get("absent") is None
+        assert all(table[key].to_text() == real[key].to_text() for key in (keys[-1], keys[9]))
+        assert keys == list(real) and keys[0] in table and table.get("absent") is None
         with pytest.raises(KeyError):
             table["absent"]
 
@@ -204,14 +207,22 @@ def test_a_partial_score_warns(tmp_path, monkeypatch):
         assert kaldi_py.score("data", "graph", "decode", word_ins_penalty=0.5).missing == ["v"]
 
 
-def test_rescoring_with_the_same_model_changes_nothing(real):
-    model = DEMO / "data/lm/bigram.arpa.gz"
-    rescorer = kaldi_py.Rescorer(model, model, GRAPH)
-    lattice = real["dev02-0002"]
-    before, after = (
-        each.best_path(acoustic_scale=0.1) for each in (lattice, lattice.rescore(rescorer))
-    )
-    assert after.words == before.words
+def test_ngram_rescoring_gives_kaldis_words_and_costs(real, kaldi):
+    models = DEMO / "data/lm/bigram.G.fst", DEMO / "data/lm/trigram.G.carpa"
+    rescorer = kaldi_py.Rescorer(*models, GRAPH)
+    rescored = {key: lattice.rescore(rescorer).best_path() for key, lattice in real.items()}
+    changed = [key for key, best in rescored.items() if best.ids != real[key].best_path().ids]
+    assert len(changed) > 10
+    rows = kaldi(
+        "fstproject --project_type=output $DEMO/data/lm/bigram.G.fst old.fst;"
+        f"lattice-lmrescore --lm-scale=-1 {REAL} old.fst ark:-"
+        " | lattice-lmrescore-const-arpa ark:- $DEMO/data/lm/trigram.G.carpa ark:-"
+        " | lattice-1best --acoustic-scale=0.1 ark:- ark:-"
+        " | nbest-to-linear ark:- ark:/dev/null ark,t:words ark,t:costs; cat words costs"
+    ).splitlines(keepends=True)
+    assert b"".join(rows[:60]) == id_lines((key, best.ids) for key, best in rescored.items())
+    costs = [float(row.split()[1]) for row in rows[60:]]
+    assert [best.graph_cost for best in rescored.values()] == pytest.approx(costs, abs=0.01)
 
 
 def test_rescoring_with_a_function(real):

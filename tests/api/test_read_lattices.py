@@ -88,6 +88,26 @@ def test_an_aligned_archive_has_times_and_no_other_has(ours, tmp_path):
     assert set(starts("plain", words=GRAPH) + starts("aligned")) == {None}
 
 
+def test_silences_may_have_a_label_in_an_aligned_archive(ours, tmp_path):
+    label = "--silence-label=$(awk '$1 == \"<s>\" { print $2 }' $GRAPH/words.txt)"
+    ours.out(f"{ALIGN} ark:aligned".replace("words ", f"words {label} ", 1))
+    found, told = (
+        [lattice.word_confidences() for _, lattice in read_lattices(tmp_path / "aligned", **given)]
+        for given in ({"words": GRAPH}, {"words": GRAPH, "aligned": True})
+    )
+    assert found == told and found[0][0].word == "<s>"
+
+
+def test_a_mapping_that_has_changed_is_read_again():
+    words = {1: "a", 2: "b", 3: "c"}
+    first = Lattice.from_text(TWO_PATHS, words)
+    words[1] = "z"
+    assert [x.best_path().text for x in (first, Lattice.from_text(TWO_PATHS, words))] == [
+        "a c",
+        "z c",
+    ]
+
+
 def test_arc_posteriors_and_slot_times_are_those_of_kaldi(kaldi, ours, tmp_path):
     ours.out(f"{ALIGN} ark,scp:all,index; grep {KEY} index | lattice-copy scp:- ark:one")
     lattice = read_lattices(tmp_path / "one", GRAPH)[KEY]
