@@ -24,7 +24,14 @@ MAX_UNITS = 200
 MAX_BONUS = 1e6
 _NAMED = 20
 _KALDI_ID = re.compile(r"KW[-_]?\d[\w-]*", re.IGNORECASE)
-_BONUS = re.compile(r"(.*?\S)(\s+:\s*|\s+|(?<!\d),\s*)([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)")
+_FIRST_FIELD = re.compile(r'"?([^\s,;"]*)"?[\s,;]*(.*)', re.DOTALL)
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+# A comma or a colon between digits is no separator, as in "1,000" and "3:16".
+_BONUS = re.compile(
+    rf"(?P<text>.*?[^\s,;:])(?P<gap>\s*;\s*|(?:\s+|(?<!\d))[,:]\s*|[,:]\s+|\s+)"
+    rf'(?P<quote>"?)(?P<number>{_NUMBER}|[-+]?\d+,\d+)(?P=quote)'
+)
+_MAX_LINE_LENGTH = 10 * MAX_UNITS
 
 
 class Phrase(NamedTuple):
@@ -146,26 +153,32 @@ def _read_lines(path: str, symbols: SymbolTable, encoding: str | None) -> list[_
 
 def _with_ids(lines: list[_Line], lexicon: _Lexicon) -> list[_Line]:
     """A first field is an id if it looks like KW-0001, or if all lines are numbered one way."""
-    rows = [line.text.split(None, 1) for line in lines]
+    rows = [_FIRST_FIELD.split(line.text)[1:3] for line in lines]
     stems = {row[0].rstrip("0123456789") for row in rows}
     numbered = len(stems) == 1 < len(rows) == len({row[0] for row in rows}) and all(
-        len(row) == 2 and row[0][-1].isdigit() and _folded(row[0]) not in lexicon.words
-        for row in rows
+        row[1] and row[0][-1:].isdigit() and _folded(row[0]) not in lexicon.words for row in rows
     )
     return [
-        line._replace(id=row[0], text="".join(row[1:]))
-        if numbered or _KALDI_ID.fullmatch(row[0])
-        else line
+        line._replace(id=row[0], text=row[1]) if numbered or _KALDI_ID.fullmatch(row[0]) else line
         for line, row in zip(lines, rows, strict=True)
     ]
 
 
 def _with_bonus(line: _Line, lexicon: _Lexicon) -> _Line:
     """After a mere space, a number that the lexicon has as a word is part of the phrase."""
-    match = _BONUS.fullmatch(line.text) if line.text[-1:].isdigit() else None
-    if not match or (not match[2].strip(" ") and match[3] in lexicon.words):
+    if not line.text.rstrip('"')[-1:].isdigit():
         return line
-    return line._replace(text=match[1].removesuffix(","), bonus=float(match[3]))
+    match = _BONUS.fullmatch(unicodedata.normalize("NFKC", line.text))
+    if not match:
+        return line
+    number, is_spaced = match["number"], not match["gap"].strip(" ")
+    if is_spaced and number in lexicon.words:
+        return line
+    if "," in number and (is_spaced or "," in match["gap"]) and not match["quote"]:
+        raise KaldiPyError(
+            f"{line.place}: {number} may or may not be the bonus; put a tab before that"
+        )
+    return line._replace(text=match["text"].strip('"'), bonus=float(number.replace(",", ".")))
 
 
 def _parsed_lines(
@@ -186,7 +199,11 @@ def _parsed_lines(
         lines = [_Line(f"item {number}", text) for number, text in enumerate(source, 1)]
     if any(line.id for line in lines):
         return lines
-    lines = [_Line(line.place, text) for line in lines if (text := line.text.strip())]
+    # Spreadsheets pad their rows with separators.
+    texts = ((line.place, line.text.strip().rstrip(",;\t ")) for line in lines)
+    lines = [_Line(place, text) for place, text in texts if text]
+    if long := next((line for line in lines if len(line.text) > _MAX_LINE_LENGTH), None):
+        raise KaldiPyError(f"{long.place}: a phrase has 1 to {MAX_UNITS} words or characters")
     lines = _with_ids(lines, lexicon)
     return [_with_bonus(line, lexicon) for line in lines] if bonuses else lines
 

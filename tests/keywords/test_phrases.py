@@ -52,6 +52,7 @@ KWLIST = """<?xml version="1.0" encoding="UTF-8"?>
     [
         ("KW-0001 new york\n北京", ["KW-0001", "北京"]),
         ("KW101-0001\tnew york\nKW101-0002\t北京", ["KW101-0001", "KW101-0002"]),
+        ("KW-1,new york,\n,,\nKW-2;北京", ["KW-1", "KW-2"]),
         ("term1 new york\nterm2 北京", ["term1", "term2"]),
         ("new york\nNEW YORK\n北京", ["new_york", "北京"]),
         (KWLIST, ["T1", "T2"]),
@@ -69,6 +70,12 @@ def test_ids(content, ids, tmp_path):
         ("new york :-1", "new york", -1),
         ("new york,3", "new york", 3),
         ("北京\t20", "北京", 20),
+        ("new york ; 2,5;", "new york", 2.5),
+        ('"new york","2,5"', "new york", 2.5),
+        ("new york\t2.5E+00", "new york", 2.5),
+        ("北京：２", "北京", 2),
+        ("route 66, 3", "route 66", 3),
+        ("route 3:16", "route 3:16", None),
         ("route 66", "route 66", None),
         ("route\t66", "route", 66),
         ("route 66 2", "route 66", 2),
@@ -83,6 +90,7 @@ def test_bonuses(line, text, bonus, tmp_path):
     "content, cause",
     [
         ("york 1\nYork 2", "line 2: 'York' has a second bonus"),
+        ("route 66,2", "66,2 may or may not be the bonus"),
         ("york 1e9", "line 1: a bonus lies within"),
         ("york\nKW-0002", "line 2: a phrase has 1 to"),
         ("北京".encode("gbk"), "is not UTF-8"),
