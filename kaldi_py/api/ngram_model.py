@@ -58,7 +58,7 @@ def _unigrams(name: str) -> Iterator[bytes]:
     """The words of an ARPA file's 1-grams. The reader judges whether the file is sound."""
     with open_file(name) as source:
         is_text, headings = source.peek() not in (0, 0xD6), [b"\\data\\", b"\\1-grams:"]
-        while is_text and source.has(1):
+        while is_text and source.peek() >= 0:
             fields = source.read_line().removeprefix(b"\xef\xbb\xbf").split()
             if headings:
                 headings = headings[fields == headings[:1] :]

@@ -21,9 +21,31 @@ cdef class Spellings:
     cdef vector[Spelling] slots
     cdef vector[const char*] texts
 
-    cdef Spelling* home(self, Token* token) noexcept
-    cdef Spelling* probe(self, Token* token) noexcept
+    cdef Spelling* home(self, Token* token) noexcept nogil
+    cdef Spelling* probe(self, Token* token) noexcept nogil
     cdef int add(self, const char* text, int length) except -1
+
+# `words` has the labels of each n-gram in turn, and `lines` its place in the file.
+cdef struct Block:
+    int size
+    vector[Ngram] ngrams
+    vector[int] words
+    vector[long long] lines
+
+@cython.final
+cdef class TableFiller:
+    cdef list tables
+    cdef dict flaws
+    # The same tables, for use without the GIL.
+    cdef vector[void*] orders
+    cdef int end_label
+    cdef Block block
+    cdef vector[char] is_predicted
+    cdef vector[int] word_slots
+
+    cdef int take(self, Block* block) except -1
+    cdef void descend_from_words(self, Ngram* ngrams, int count) noexcept nogil
+    cdef int store_batch(self, int first, int count) except -1 nogil
 
 @cython.final
 cdef class ArpaReader:
@@ -31,21 +53,19 @@ cdef class ArpaReader:
     cdef Spellings spellings
     cdef int start_label
     cdef int end_label
+    cdef TableFiller filler
+    cdef object storing
     cdef readonly list tables
     cdef readonly dict flaws
-    cdef vector[char] is_predicted
     cdef long long line
     cdef int order
-    cdef int batch_size
-    cdef vector[Ngram] batch
+    cdef Block block
+    # The block's n-grams from this one on have tokens, and no labels yet.
+    cdef int labelled
     cdef vector[Token] batch_tokens
-    cdef vector[int] batch_words
-    cdef vector[long long] batch_lines
 
-    cdef const char* parse_word(self, const char* cursor, int place) noexcept
-    cdef bint parse_ngram(self, const char* cursor) noexcept
-    cdef bint can_occur(self, int index) noexcept
-    cdef void label_batch(self) noexcept
-    cdef int note_flaw(self, str kind, int index) except -1
-    cdef int store_batch(self) except -1
-    cdef int read_section(self) except -1
+    cdef const char* parse_word(self, const char* cursor, int place) noexcept nogil
+    cdef bint parse_ngram(self, const char* cursor) noexcept nogil
+    cdef bint can_occur(self, int index) noexcept nogil
+    cdef void label_batch(self) noexcept nogil
+    cdef bint fill_block(self) except -1 nogil

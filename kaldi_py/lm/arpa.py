@@ -1,14 +1,15 @@
 """Reads an ARPA file into a table of n-grams for each order.
 
-Lines are parsed a batch at a time, and the batch then goes through the tables together, because
-waiting for memory one look-up after another would take most of the time.
+Words are looked up, and n-grams stored, a batch at a time, because waiting for memory one look-up
+after another would take most of the time. One thread parses a block of lines while another stores
+the block before.
 """
 
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lm.arpa import Spelling, Token
-from cython.cimports.kaldi_py.lm.ngram_table import Ngram, NgramTable, prefetch
+from cython.cimports.kaldi_py.lm.arpa import Block, Spelling, Token
+from cython.cimports.kaldi_py.lm.ngram_table import Ngram, NgramTable, lowest_bit, prefetch
 from cython.cimports.kaldi_py.native.numbers import parse_double, parse_int
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.math import INFINITY, M_LN10
@@ -16,6 +17,7 @@ from cython.cimports.libc.string import memchr, memcmp, memcpy
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, StreamError, printable
+from kaldi_py.native.parallel import Task, usable_cores
 from kaldi_py.table.text import clean_lines
 
 TYPE_CHECKING = False
@@ -24,12 +26,14 @@ if TYPE_CHECKING:
 
 MAX_ORDER = 100
 BATCH = cython.declare(cython.int, 128)
+BLOCK = cython.declare(cython.int, 1 << 15)
 # The kinds of flaw that a file may have and still be read.
 REPEATED, NO_HISTORY = "listed twice", "whose history is not listed"
 
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def _skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
     while cursor[0] in b" \t\r":
@@ -39,6 +43,7 @@ def _skip_blanks(cursor: cython.p_const_char) -> cython.p_const_char:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def _ends_field(byte: cython.uchar) -> cython.bint:
     return byte <= 32 and byte in b" \t\r\n\0"
@@ -46,6 +51,7 @@ def _ends_field(byte: cython.uchar) -> cython.bint:
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def _parse_weight(cursor: cython.p_const_char, weight: cython.p_float) -> cython.p_const_char:
     """The next field, or NULL if this one is no base-10 logarithm. Kaldi rounds twice."""
@@ -59,6 +65,7 @@ def _parse_weight(cursor: cython.p_const_char, weight: cython.p_float) -> cython
 
 @cython.cfunc
 @cython.inline
+@cython.nogil
 @cython.exceptval(check=False)
 def _token(text: cython.p_const_char, length: cython.int, head: cython.ulonglong) -> Token:
     """`head` is the eight bytes at `text`, which may run past the word."""
@@ -85,11 +92,13 @@ class Spellings:
         self.texts.resize(1)
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def home(self, token: cython.pointer[Token]) -> cython.pointer[Spelling]:
         return self.slots.data() + (token.code * self.slots.size() >> 32)
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def probe(self, token: cython.pointer[Token]) -> cython.pointer[Spelling]:
         """The word's slot, or the free one, with label 0, where it belongs."""
@@ -118,6 +127,97 @@ class Spellings:
 
 @cython.final
 @cython.cclass
+class TableFiller:
+    """Stores blocks of n-grams in the newest of its `tables`, and notes their `flaws`."""
+
+    if TYPE_CHECKING:
+        tables: list[Any]
+        flaws: dict[tuple[str, int], list[int]]
+        orders: vector[Any]
+        block: Block
+        is_predicted: vector[int]
+        word_slots: vector[int]
+
+    def __init__(self, end_label: int, num_labels: int) -> None:
+        """`is_predicted` tells which of `num_labels` labels end an n-gram."""
+        self.tables, self.flaws, self.end_label = [], {}, end_label
+        self.is_predicted.resize(num_labels)
+
+    def add_table(self, table: NgramTable) -> None:
+        if len(self.tables) == 1:
+            self.word_slots.resize(2 * self.tables[0].capacity, -1)
+        self.tables.append(table)
+        self.orders.push_back(cython.cast(cython.p_void, table))
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def take(self, block: cython.pointer[Block]) -> cython.int:
+        """Exchange the stored block's memory for that of the next, and make room for it."""
+        self.block.ngrams.swap(block.ngrams)
+        self.block.words.swap(block.words)
+        self.block.lines.swap(block.lines)
+        self.block.size = block.size
+        table = cython.cast(NgramTable, self.orders.back())
+        return table.make_room(block.size)
+
+    def store(self) -> None:
+        first: cython.int = 0
+        with cython.nogil:
+            while first < self.block.size:
+                self.store_batch(first, min(BATCH, self.block.size - first))
+                first += BATCH
+
+    def note_flaw(self, kind: str, index: int) -> None:
+        self.flaws.setdefault((kind, len(self.tables)), [0, self.block.lines[index]])[0] += 1
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def descend_from_words(self, ngrams: cython.pointer[Ngram], count: cython.int) -> cython.void:
+        """`descend`, with the slots kept by label in an array that is small enough to cache."""
+        for index in range(count):
+            word: cython.size_t = ngrams[index].word
+            if word < self.word_slots.size() and self.word_slots[word] >= 0:
+                ngrams[index].history = self.word_slots[word]
+                continue
+            cython.cast(NgramTable, self.orders[0]).descend(ngrams + index, 1)
+            if word < self.word_slots.size():
+                self.word_slots[word] = ngrams[index].history
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def store_batch(self, first: cython.int, count: cython.int) -> cython.int:
+        """Of a repeated n-gram's probabilities, G.fst has the best, but the last for `</s>`."""
+        order: cython.int = self.orders.size()
+        ngrams: cython.pointer[Ngram] = self.block.ngrams.data() + first
+        for place in range(order):
+            for index in range(count):
+                ngrams[index].word = self.block.words[(first + index) * order + place]
+            if place == order - 1:
+                cython.cast(NgramTable, self.orders[place]).fetch(ngrams, count)
+            elif place:
+                cython.cast(NgramTable, self.orders[place]).descend(ngrams, count)
+            else:
+                self.descend_from_words(ngrams, count)
+        for index in range(count):
+            ngram = ngrams + index
+            if ngram.history < 0:
+                with cython.gil:
+                    self.note_flaw(NO_HISTORY, first + index)
+                continue
+            if earlier := cython.cast(NgramTable, self.orders.back()).add(ngram):
+                with cython.gil:
+                    self.note_flaw(REPEATED, first + index)
+                if ngram.log_prob > earlier.log_prob or ngram.word == self.end_label:
+                    earlier.log_prob = ngram.log_prob
+            if not self.is_predicted.empty():
+                self.is_predicted[ngram.word] = True
+        return 0
+
+
+@cython.final
+@cython.cclass
 class ArpaReader:
     """Fills `tables`, and `flaws` with the count and the first line of each kind of flaw.
 
@@ -128,11 +228,11 @@ class ArpaReader:
     if TYPE_CHECKING:
         tables: list[Any]
         flaws: dict[tuple[str, int], list[int]]
-        is_predicted: vector[int]
-        batch: vector[Ngram]
+        filler: TableFiller
+        storing: Task | None
+        block: Block
+        labelled: int
         batch_tokens: vector[Token]
-        batch_words: vector[int]
-        batch_lines: vector[int]
         line: int
 
     def __init__(
@@ -140,11 +240,11 @@ class ArpaReader:
     ) -> None:
         self.source, self.spellings = source, spellings
         self.start_label, self.end_label = start_label, end_label
-        self.tables, self.flaws = [], {}
-        self.batch.resize(BATCH)
-        self.batch_lines.resize(BATCH)
-        if self.spellings is not None:
-            self.is_predicted.resize(self.spellings.texts.size())
+        self.filler = TableFiller(
+            end_label, 0 if spellings is None else self.spellings.texts.size()
+        )
+        self.tables, self.storing = self.filler.tables, None
+        self.flaws = self.filler.flaws
 
     def next_text(self) -> bytes:
         """The next line that is not blank."""
@@ -171,34 +271,40 @@ class ArpaReader:
         return counts, text
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def parse_word(self, cursor: cython.p_const_char, place: cython.int) -> cython.p_const_char:
-        """The end of the word, or NULL if there is none."""
+        """The end of the word, or NULL if there is none. `place` counts the block's words."""
         if self.spellings is None:
-            label: cython.p_int = self.batch_words.data() + place
+            label: cython.p_int = self.block.words.data() + place
             end = parse_int(cursor, label)
             return end if end and label[0] > 0 and _ends_field(end[0]) else cython.NULL
-        end = cursor
+        head: cython.ulonglong = 0
+        memcpy(cython.address(head), cursor, 8)
+        # The first of eight bytes that is a space or below is found at once.
+        ones: cython.ulonglong = 0x0101010101010101
+        low: cython.ulonglong = (head - 33 * ones) & ~head & (128 * ones)
+        end = cursor + (lowest_bit(low) >> 3 if low else 8)
         while not _ends_field(end[0]):
             end += 1
         if end == cursor:
             return cython.NULL
-        head: cython.ulonglong = 0
-        memcpy(cython.address(head), cursor, 8)
-        self.batch_tokens[place] = _token(cursor, end - cursor, head)
-        prefetch(self.spellings.home(self.batch_tokens.data() + place))
+        token = self.batch_tokens.data() + place - self.labelled * self.order
+        token[0] = _token(cursor, end - cursor, head)
+        prefetch(self.spellings.home(token))
         return end
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def parse_ngram(self, cursor: cython.p_const_char) -> cython.bint:
-        """Parse a line into the batch's next place. False if the line has another shape."""
-        ngram: cython.pointer[Ngram] = self.batch.data() + self.batch_size
+        """Parse a line into the block's next place. False if the line has another shape."""
+        ngram: cython.pointer[Ngram] = self.block.ngrams.data() + self.block.size
         cursor = _parse_weight(cursor, cython.address(ngram.log_prob))
         if not cursor:
             return False
         for place in range(self.order):
-            cursor = self.parse_word(cursor, self.batch_size * self.order + place)
+            cursor = self.parse_word(cursor, self.block.size * self.order + place)
             if not cursor:
                 return False
             cursor = _skip_blanks(cursor)
@@ -208,9 +314,10 @@ class ArpaReader:
         return cursor != cython.NULL and cursor[0] in b"\n\0"
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def can_occur(self, index: cython.int) -> cython.bint:
-        words: cython.p_int = self.batch_words.data() + index * self.order
+        words: cython.p_int = self.block.words.data() + index * self.order
         for place in range(self.order):
             if words[place] == 0 or (words[place] == self.start_label and place > 0):
                 return False
@@ -219,84 +326,81 @@ class ArpaReader:
         return True
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
     def label_batch(self) -> cython.void:
-        """Turn the batch's tokens into labels, and drop the n-grams that cannot occur."""
-        kept: cython.int = 0
-        for index in range(self.batch_size):
-            for place in range(self.order):
-                slot = self.spellings.probe(self.batch_tokens.data() + index * self.order + place)
-                self.batch_words[kept * self.order + place] = slot.label
-            self.batch[kept], self.batch_lines[kept] = self.batch[index], self.batch_lines[index]
-            kept += self.can_occur(kept)
-        self.batch_size = kept
-
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def note_flaw(self, kind: str, index: cython.int) -> cython.int:
-        self.flaws.setdefault((kind, self.order), [0, self.batch_lines[index]])[0] += 1
-        return 0
-
-    @cython.cfunc
-    @cython.exceptval(-1, check=False)
-    def store_batch(self) -> cython.int:
-        """Of a repeated n-gram's probabilities, G.fst has the best, but the last for `</s>`."""
+        """Turn the newest lines' tokens into labels, and drop the n-grams that cannot occur."""
+        block: cython.pointer[Block] = cython.address(self.block)
         if self.spellings is not None:
-            self.label_batch()
-        ngrams: cython.pointer[Ngram] = self.batch.data()
-        count: cython.int = self.batch_size
-        table: NgramTable = self.tables[0]
-        for place in range(self.order):
-            for index in range(count):
-                ngrams[index].word = self.batch_words[index * self.order + place]
-            table = self.tables[place]
-            if place < self.order - 1:
-                table.descend(ngrams, count)
-        table.make_room(count)
-        table.fetch(ngrams, count)
-        for index in range(count):
-            ngram = ngrams + index
-            if ngram.history < 0:
-                self.note_flaw(NO_HISTORY, index)
-                continue
-            if earlier := table.add(ngram):
-                self.note_flaw(REPEATED, index)
-                if ngram.log_prob > earlier.log_prob or ngram.word == self.end_label:
-                    earlier.log_prob = ngram.log_prob
-            if self.spellings is not None:
-                self.is_predicted[ngram.word] = True
-        self.batch_size = 0
-        return 0
+            kept: cython.int = self.labelled
+            token = self.batch_tokens.data()
+            for index in range(self.labelled, block.size):
+                for place in range(self.order):
+                    block.words[kept * self.order + place] = self.spellings.probe(token).label
+                    token += 1
+                block.ngrams[kept], block.lines[kept] = block.ngrams[index], block.lines[index]
+                kept += self.can_occur(kept)
+            block.size = kept
+        self.labelled = block.size
+
+    def hand_over(self) -> None:
+        """Have the block stored, and start a new one."""
+        self.wait()
+        self.filler.take(cython.address(self.block))
+        self.labelled = 0
+        self.storing = Task(self.filler.store)
+        if self.filler.block.size >= BLOCK and usable_cores() > 1:
+            self.storing.start()
+        else:
+            self.storing.run()
+
+    def wait(self) -> None:
+        if self.storing:
+            self.storing.result()
 
     @cython.cfunc
+    @cython.nogil
     @cython.exceptval(-1, check=False)
-    def read_section(self) -> cython.int:
-        """Read up to the next line that starts with a backslash."""
-        source = self.source
-        self.batch_words.resize(BATCH * self.order)
-        self.batch_tokens.resize(BATCH * self.order)
+    def fill_block(self) -> cython.bint:
+        """False at the end of the section: the next line that starts with a backslash."""
         while True:
-            unread = source.data + source.position
-            end = cython.cast(
-                cython.p_char, memchr(unread, ord("\n"), source.end - source.position)
-            )
-            if not end or self.batch_size == BATCH:
+            unread = self.source.data + self.source.position
+            left = self.source.end - self.source.position
+            end = cython.cast(cython.p_char, memchr(unread, ord("\n"), left))
+            if not end or self.block.size == self.labelled + BATCH:
                 # The tokens point into the buffer, which reading on may move.
-                self.store_batch()
-                if not source.has(1):
-                    return 0
-                length = source.line_end(0)
-                end = source.data + source.position + length
-            cursor = _skip_blanks(source.data + source.position)
+                self.label_batch()
+                if self.block.size >= BLOCK:
+                    return True
+                if not self.source.has(1):
+                    return False
+                length = self.source.line_end(0)
+                end = self.source.data + self.source.position + length
+            cursor = _skip_blanks(self.source.data + self.source.position)
             if cursor[0] == ord("\\"):
-                return self.store_batch()
+                self.label_batch()
+                return False
             self.line += 1
             if cursor < end:
                 if not self.parse_ngram(cursor):
-                    raise self.malformed(source.read_line())
-                self.batch_lines[self.batch_size] = self.line
-                self.batch_size += 1
-            source.position = min(end + 1 - source.data, source.end)
+                    with cython.gil:
+                        raise self.malformed(self.source.read_line())
+                self.block.lines[self.block.size] = self.line
+                self.block.size += 1
+            self.source.position = min(end + 1 - self.source.data, self.source.end)
+
+    def read_section(self) -> None:
+        self.batch_tokens.resize(BATCH * self.order)
+        goes_on: cython.bint = True
+        while goes_on:
+            self.block.size = 0
+            self.block.ngrams.resize(BLOCK + BATCH)
+            self.block.lines.resize(BLOCK + BATCH)
+            self.block.words.resize((BLOCK + BATCH) * self.order)
+            with cython.nogil:
+                goes_on = self.fill_block()
+            self.hand_over()
+        self.wait()
 
     def malformed(self, text: bytes) -> KaldiPyError:
         kind = " of word ids above 0; utils/map_arpa_lm.pl turns words into ids"
@@ -306,7 +410,7 @@ class ArpaReader:
     def read_sections(self) -> None:
         counts, text = self.read_header()
         for self.order, count in enumerate(counts, 1):
-            self.tables.append(NgramTable(count, self.order == len(counts)))
+            self.filler.add_table(NgramTable(count, self.order == len(counts)))
             # Some tools leave out the heading of an empty order.
             if text == b"\\%d-grams:" % self.order:
                 self.read_section()

@@ -47,7 +47,7 @@ class _Ngrams:
                 f"{self.name}: </s> is not among the 1-grams, so no sentence can end"
             )
         for word in range(self.labels.size()):
-            if self.labels[word] <= END or not reader.is_predicted[self.labels[word]]:
+            if self.labels[word] <= END or not reader.filler.is_predicted[self.labels[word]]:
                 self.labels[word] = 0
         self.unknown = -1
         for label in range(END + 1, len(_MARKS) + 1):

@@ -2,6 +2,7 @@ cimport cython
 
 cdef extern from *:
     void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+    int lowest_bit "__builtin_ctzll"(unsigned long long bits) noexcept nogil
 
 # Weights are natural logarithms. A table of the highest order does not store `backoff`.
 cdef struct Ngram:
@@ -19,6 +20,7 @@ cdef class NgramTable:
     cdef Py_ssize_t expected
     cdef readonly Py_ssize_t capacity
     cdef readonly Py_ssize_t count
+    cdef int fetched
 
     cdef Ngram* at(self, Py_ssize_t slot) noexcept nogil
     cdef Py_ssize_t home(self, int history, int word) noexcept nogil

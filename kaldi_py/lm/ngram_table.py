@@ -10,7 +10,7 @@ import mmap
 
 import cython
 from cython.cimports.cpython.memoryview import PyMemoryView_GET_BUFFER
-from cython.cimports.kaldi_py.lm.ngram_table import Ngram, prefetch
+from cython.cimports.kaldi_py.lm.ngram_table import Ngram, lowest_bit
 
 from kaldi_py.errors import KaldiPyError
 
@@ -33,6 +33,7 @@ class NgramTable:
         is_highest: bool
         capacity: int
         count: int
+        fetched: int
 
     def __init__(self, expected: int, is_highest: bool) -> None:
         """`expected` is the file's claim, which is trusted only as far as the n-grams arrive."""
@@ -62,6 +63,16 @@ class NgramTable:
     def probe(self, history: cython.int, word: cython.int) -> cython.Py_ssize_t:
         """The slot that holds the n-gram, or the free one where it belongs."""
         slot = self.home(history, word)
+        # Four slots at a time with no branch, since where the search ends cannot be predicted.
+        while slot + 4 < self.capacity:
+            ends: cython.int = 0
+            for step in range(4):
+                held = self.at(slot + step)
+                is_same: cython.int = (held.history == history) & (abs(held.word) == word)
+                ends |= (is_same | (held.word == 0)) << step
+            if ends:
+                return slot + lowest_bit(ends)
+            slot += 4
         while True:
             held = self.at(slot)
             if held.word == 0 or (held.history == history and abs(held.word) == word):
@@ -80,11 +91,13 @@ class NgramTable:
     @cython.nogil
     @cython.exceptval(check=False)
     def fetch(self, ngrams: cython.pointer[Ngram], count: cython.int) -> cython.void:
-        """Bring a batch's slots into the cache, so that their misses overlap."""
+        """Bring a batch's slots into the cache, so that their misses overlap.
+
+        They are read, since a processor drops most of a burst of prefetch instructions.
+        """
         for index in range(count):
             slot = self.home(ngrams[index].history, ngrams[index].word)
-            prefetch(self.at(slot))
-            prefetch(self.at(slot + 4))
+            self.fetched ^= self.at(slot).word ^ self.at(slot + 4).word
 
     @cython.cfunc
     @cython.nogil

@@ -124,3 +124,20 @@ def test_const_arpa_refuses_and_keeps_the_old_file(options, order, line, cause, 
     (tmp_path / "G.carpa").write_text("earlier")
     assert cause in ours.error(f"arpa-to-const-arpa {options} lm.int G.carpa")
     assert (tmp_path / "G.carpa").read_text() == "earlier"
+
+
+def test_a_model_of_many_blocks(tmp_path):
+    """Its flaws lie in different blocks, which another thread stores."""
+    words = [f"w{number}" for number in range(320)]
+    pairs = [(one, other) for one in words for other in words]
+    lines = [f"-{place % 997 / 100} {one} {other}" for place, (one, other) in enumerate(pairs)]
+    lines[40_000:40_000], lines[90_000:90_000] = [lines[5]], ["-1 unknown w1", lines[7]]
+    unigrams = "".join(f"-1 {word}\n" for word in ["<s>", "</s>", *words])
+    head = f"\\data\\\nngram 1=322\nngram 2=10\n\\1-grams:\n{unigrams}\\2-grams:\n"
+    (tmp_path / "lm").write_text(head + "\n".join(lines) + "\n\\end\\\n")
+    table = "".join(f"{word} {number}\n" for number, word in enumerate(["<eps>", *words]))
+    model = load_ngram_model(f"{tmp_path}/lm", SymbolTable(table.encode(), "words.txt"))
+    assert "2 2-grams listed twice (the first at line 40328)" in model.skipped
+    for place in range(0, len(pairs), 13):
+        found = model.log_probability([place // 320 + 1, place % 320 + 1]) / math.log(10)
+        assert found == pytest.approx(-2 - place % 997 / 100, abs=1e-4)
