@@ -13,6 +13,7 @@ NO_LM = (*KJV, "kaldi-py lattice-lmrescore --lm-scale=-1 ark:kjv.ark G.fst ark:n
 PART = (*NO_LM, f"gunzip -c {DECODES['kjv']}/lat.1.gz > part.ark")
 SYSTEMS = [f"{K}/exp/{name}/decode_test" for name in ("tri1", "tri2")]
 LARGE = ("python $ROOT/benchmarks/large_arpa.py large.arpa large_words.txt",)
+LARGE_IDS = (*LARGE, "sed 's|<s>|1|; s|</s>|200001|' large.arpa | tr -d W > large.int")
 NEURAL = f"python $ROOT/benchmarks/score_nbest.py {DECODES['kjv']}/lat.1.gz {K}/lang/words.txt"
 
 HEADING = "Language models"
@@ -32,6 +33,11 @@ CASES = [
         "lattice-lmrescore-const-arpa, kjv",
         f"lattice-lmrescore-const-arpa ark:no_lm.ark {NEW} ark:/dev/null",
         NO_LM,
+    ),
+    Case(
+        "arpa-to-const-arpa, 10 million n-grams",
+        "arpa-to-const-arpa --bos-symbol=1 --eos-symbol=200001 large.int large.carpa",
+        LARGE_IDS,
     ),
     Case(
         "lattice-lmrescore-pruned, kjv",

@@ -240,9 +240,8 @@ class ArpaReader:
     ) -> None:
         self.source, self.spellings = source, spellings
         self.start_label, self.end_label = start_label, end_label
-        self.filler = TableFiller(
-            end_label, 0 if spellings is None else self.spellings.texts.size()
-        )
+        num_labels = 0 if self.spellings is None else self.spellings.texts.size()
+        self.filler = TableFiller(end_label, num_labels)
         self.tables, self.storing = self.filler.tables, None
         self.flaws = self.filler.flaws
 

@@ -29,6 +29,7 @@ class NgramTable:
     """A free slot has the word 0. An n-gram that a longer one extends has its word negated."""
 
     if TYPE_CHECKING:
+        memory: Any
         cells: Any
         is_highest: bool
         capacity: int
