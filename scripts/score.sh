@@ -17,4 +17,10 @@ if [ -z "$kaldi_py" ]; then
 fi
 # As in Kaldi, the filters are those of the recipe that calls this, wherever the decode lies.
 [ ! -d local ] || set -- --recipe . "$@"
+# An old pip's script spends a tenth of our time on importing re, so call its Python directly.
+read -r first_line <"$kaldi_py"
+if [[ $first_line == '#!'*/python* && -x ${first_line:2} ]]; then
+  start='import sys; sys.path = [p for p in sys.path if p]; from kaldi_py.cli.main import main'
+  exec "${first_line:2}" -c "$start; main()" score "$@"
+fi
 exec "$kaldi_py" score "$@"

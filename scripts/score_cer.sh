@@ -2,6 +2,8 @@
 # Stands in for Kaldi's steps/scoring/score_kaldi_cer.sh: same options, same files.
 # Usage: score_cer.sh [options] DATA GRAPH DECODE     (--help lists the options)
 
+set -- --unit char "$@"
+
 # Sourcing path.sh may change the PATH, so look before it as well as after.
 kaldi_py=$(command -v kaldi-py)
 if [ -f ./path.sh ]; then
@@ -17,4 +19,10 @@ if [ -z "$kaldi_py" ]; then
 fi
 # As in Kaldi, the filters are those of the recipe that calls this, wherever the decode lies.
 [ ! -d local ] || set -- --recipe . "$@"
-exec "$kaldi_py" score --unit char "$@"
+# An old pip's script spends a tenth of our time on importing re, so call its Python directly.
+read -r first_line <"$kaldi_py"
+if [[ $first_line == '#!'*/python* && -x ${first_line:2} ]]; then
+  start='import sys; sys.path = [p for p in sys.path if p]; from kaldi_py.cli.main import main'
+  exec "${first_line:2}" -c "$start; main()" score "$@"
+fi
+exec "$kaldi_py" score "$@"

@@ -6,36 +6,24 @@ Such a module has a docstring whose first line is its summary, `GROUP`, `EXAMPLE
 
 from __future__ import annotations
 
-import argparse
-import os
-
+from kaldi_py.cli.quick_parser import NeedsArgparse, QuickParser
 from kaldi_py.errors import KaldiPyError, spell_as_options
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import ModuleType
-    from typing import NoReturn
 
 
 class UsageError(KaldiPyError):
     pass
 
 
-class _Parser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise UsageError(f"{message}; see {self.prog} --help")
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    # Left to find the width itself, argparse imports shutil and all its codecs on every run.
-    width = os.get_terminal_size(1).columns if os.isatty(1) else 0
-    return argparse.RawDescriptionHelpFormatter(prog, width=min(width or 100, 100) - 2)
-
-
 def boolean(text: str) -> bool:
     """The type of a `--flag true` option, as Kaldi's scripts spell them."""
     if text not in ("true", "false"):
-        raise argparse.ArgumentTypeError(f"expected true or false, not '{text}'")
+        from argparse import ArgumentTypeError
+
+        raise ArgumentTypeError(f"expected true or false, not '{text}'")
     return text == "true"
 
 
@@ -59,17 +47,16 @@ def _attach_negatives(words: list[str]) -> list[str]:
 
 def run_command(name: str, module: ModuleType, arguments: list[str]) -> int:
     spell_as_options()
-    parser = _Parser(
-        prog=f"kaldi-py {name}",
-        description=module.__doc__,
-        epilog=f"example:\n  {module.EXAMPLE}",
-        formatter_class=_formatter,
-        allow_abbrev=False,
-    )
-    module.add_arguments(parser)
     if hasattr(module, "expand_arguments"):
         arguments = module.expand_arguments(arguments)
     words = _attach_negatives(list(map(_respell, arguments)))
-    parsed, left_over = parser.parse_known_args(words)
-    # Options between the items of a list need a second, slower way of parsing.
-    return module.run(parser.parse_intermixed_args(words) if left_over else parsed)
+    try:
+        module.add_arguments(parser := QuickParser())
+        parsed = parser.parse(words)
+    except NeedsArgparse:
+        parsed = None
+    if parsed is None:
+        from kaldi_py.cli.full_parser import parse_fully
+
+        parsed = parse_fully(name, module, words)
+    return module.run(parsed)

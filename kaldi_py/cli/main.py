@@ -148,7 +148,7 @@ def _exit_after(action: Callable[[], int]) -> NoReturn:
     _hold_closed_streams()
     # Python's own values suit long-lived programs: they would cost a short run a tenth of its time
     # in collecting garbage, and leave a kernel's thread waiting 5 ms whenever it needs the GIL.
-    gc.set_threshold(50_000)
+    gc.set_threshold(200_000)
     sys.setswitchinterval(0.0002)
     for signal in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         if _signal.getsignal(signal) != _signal.SIG_IGN:

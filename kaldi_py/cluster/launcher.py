@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,8 +24,12 @@ def launcher_words(cmd: str) -> list[str]:
 
     The program alone may be quoted, for a path with spaces.
     """
-    quoted = re.match(r"""\s*(['"])(.+?)\1""", cmd) if "'" in cmd or '"' in cmd else None
-    return [quoted[2], *cmd[quoted.end() :].split()] if quoted else cmd.split()
+    text = cmd.lstrip()
+    if text.startswith(("'", '"')):
+        program, closed, options = text[1:].partition(text[0])
+        if program and closed:
+            return [program, *options.split()]
+    return text.split()
 
 
 def cluster_for(cmd: str, directory: str, command: str) -> Cluster | _NoCluster:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _json
 import os
 
 from isal.isal_zlib import crc32
@@ -110,10 +111,15 @@ class Step:
 
 
 def record_text(steps: dict[str, Step]) -> str:
-    import json
+    """What `json.dumps` would give, from its encoder alone: importing json takes 10 ms."""
+    stored = {"version": VERSION, "steps": {name: step.as_json() for name, step in steps.items()}}
+    strings = _json.encode_basestring_ascii
+    encode = _json.make_encoder(None, _refuse, strings, None, ": ", ", ", False, False, False)
+    return "".join(encode(stored, 0)) + "\n"
 
-    stored = {name: step.as_json() for name, step in steps.items()}
-    return json.dumps({"version": VERSION, "steps": stored}, allow_nan=False) + "\n"
+
+def _refuse(value: object) -> None:
+    raise TypeError(f"a record cannot hold {value!r}")
 
 
 def read_record(directory: str) -> dict[str, Step]:

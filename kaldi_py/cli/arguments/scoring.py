@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import argparse
-
 from kaldi_py.cli.command import boolean
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.scoring.settings import MEASURES, ScoreSettings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import argparse
     from typing import Any
 
 _DEFAULTS: dict[str, Any] = (ScoreSettings.__init__.__kwdefaults__ or {}) | {"progress": True}

@@ -7,7 +7,6 @@ With --nist it does the work of the recipes' score_sclite.sh instead, and needs 
 
 from __future__ import annotations
 
-import argparse
 import os
 
 from kaldi_py.cli.arguments import scoring as score_options
@@ -17,6 +16,10 @@ from kaldi_py.scoring.score import score_decode
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.summary import summary
 from kaldi_py.table.outputs import print_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py score data/dev exp/tri1/graph exp/tri1/decode_dev"
