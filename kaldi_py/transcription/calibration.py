@@ -72,7 +72,7 @@ def load_calibration(path: str) -> Calibration:
             raise ValueError
         if content["version"] != _VERSION:
             raise KaldiPyError(
-                f"it is a calibration of version {printable(str(content['version']), 20)}, "
+                f"it is a calibration of version {printable(repr(content['version']), 20)}, "
                 f"and this kaldi_py reads version {_VERSION}"
             )
         coefficients = tuple(float(content["coefficients"][name]) for name in _FEATURES)
