@@ -1,4 +1,4 @@
-"""`kaldi_py.wer` beside the fastest Python packages, and the `wer` and `compare` commands."""
+"""`kaldi_py.wer` beside the fastest Python packages, and `wer`, `compare` and `results`."""
 
 from cases import Case
 from cases.scoring import MANY_UTTERANCES
@@ -48,15 +48,62 @@ done"""
 WEIGHTS = "$CORPUS/aishell-tri/published/scoring_kaldi/penalty_0.0"
 SYSTEMS = f"{WEIGHTS}/../test_filt.txt {WEIGHTS}/10.txt {WEIGHTS}/14.txt".split()
 
+# NeMo manifests, whose hypotheses have the case and punctuation of an end-to-end system's.
+MANIFESTS = """python -c '
+import json
+for side in ("ref", "hyp"):
+    texts = [line.strip() for line in open("kjv_" + side)]
+    texts = [text.capitalize() + "." for text in texts] if side == "hyp" else texts
+    rows = [json.dumps({"audio_filepath": f"{n}.wav", "text": t}) for n, t in enumerate(texts)]
+    for size in (6000, 60000):
+        print(*rows[:size], sep="\\n", file=open(f"{side}{size}.jsonl", "w"))
+'"""
+JIWER_SCRIPT = """python -c '
+import json, jiwer
+{}
+ref, hyp = (
+    {{row["audio_filepath"]: normalise(row["text"]) for row in map(json.loads, open(path))}}
+    for path in "{}".split()
+)
+print(jiwer.wer([ref[key] for key in ref], [hyp[key] for key in ref]))'"""
+PLAIN = "normalise = jiwer.Compose([jiwer.ToLowerCase(), jiwer.RemovePunctuation()])"
+WHISPER = "import whisper_normalizer.english as e; normalise = e.EnglishTextNormalizer()"
+
+
+def manifests(size: int, options: str, normaliser: str) -> Case:
+    files = f"ref{size}.jsonl hyp{size}.jsonl"
+    return Case(
+        f"`kaldi-py wer {options}`, {size:,} lines of JSON",
+        f"kaldi-py wer {options} {files}",
+        (NOISY, MANIFESTS),
+        JIWER_SCRIPT.format(normaliser, files),
+        "jiwer",
+    )
+
+
+def experiment(name: str) -> str:
+    """Six systems, each with kjv's dev and test lattices."""
+    return f"""mkdir {name}; ln -s $CORPUS/kjv/data {name}/data
+for n in 1 2 3 4 5 6; do for set in dev test; do
+  d={name}/exp/system$n/decode_$set; mkdir -p $d; ln -sfn $CORPUS/kjv/lang $d/../graph
+  ln -s $CORPUS/kjv/exp/tri1/decode_$set/lat.*.gz $d
+done; done"""
+
+
+SCORE_EACH = """for d in scored/exp/*/decode_*; do
+  kaldi-py score scored/data/${d##*_} $CORPUS/kjv/lang $d
+done"""
+EXPERIMENTS = (experiment("unscored"), experiment("scored"), SCORE_EACH)
+
 HEADING = "Error rates"
 CASES = [
-    beside("werx", "60,000 kjv utterances", "kjv", 50, NOISY),
-    beside("werx", "60,000 aishell utterances", "aishell", 50, *AISHELL),
-    beside("jiwer", "60,000 kjv utterances", "kjv", 3, NOISY),
-    beside("kaldialign", "60,000 kjv utterances", "kjv", 3, NOISY),
+    beside("werx", "60,000 kjv utterances", "kjv", 20, NOISY),
+    beside("werx", "60,000 aishell utterances", "aishell", 20, *AISHELL),
+    beside("jiwer", "60,000 kjv utterances", "kjv", 1, NOISY),
+    beside("kaldialign", "60,000 kjv utterances", "kjv", 1, NOISY),
     beside("jiwer", "one utterance of 100,000 words", "long", 1, NOISY),
     Case(
-        "`kaldi-py wer`, 60,000 utterances",
+        "`kaldi-py wer`, 60,000 aishell utterances",
         "kaldi-py wer many_test_filt many_10",
         (MANY_UTTERANCES,),
         "compute-wer ark:many_test_filt ark:many_10",
@@ -67,6 +114,18 @@ CASES = [
         (MANY_UTTERANCES, TO_TRN),
         "sctk sclite -r many_test_filt.trn trn -h many_10.trn trn -i spu_id -o sum stdout",
         "sclite",
+    ),
+    manifests(60_000, "--ignore-case --ignore-punctuation", PLAIN),
+    manifests(6000, "--normalise whisper-english", WHISPER),
+    *(
+        Case(
+            f"`kaldi-py results`, 12 {state} decodes",
+            f"kaldi-py results {state}/exp",
+            EXPERIMENTS,
+            SCORE_EACH,
+            "12 runs of `score`",
+        )
+        for state in ("unscored", "scored")
     ),
     Case(
         "`kaldi-py compare`, aishell",

@@ -3,12 +3,17 @@
 import json
 import random
 import re
+import shutil
 
 import pytest
-from support import DEMO
-from support.recipe import lay_out
+from support import DEMO, KALDI_SOURCE, needs_kaldi_source
+from support.recipe import DEV, GRAPH_DIR, decode_again, lay_out
 
+from kaldi_py import compare, results
 from kaldi_py.metrics.comparison import Block, paired_test
+from kaldi_py.metrics.render.error_rate_json import as_json
+
+OTHER = "exp/tri1/decode_other_dev"
 
 
 def systems(directory, errors_a, errors_b):
@@ -92,3 +97,35 @@ def test_equal_systems_seldom_look_different():
         return paired_test([Block("", a, 10, b, 10) for a, b in errors]).significant
 
     assert sum(false_alarm() for _ in range(200)) <= 20
+
+
+@pytest.fixture
+def demo(tmp_path, monkeypatch):
+    shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(tmp_path / DEV, tmp_path / OTHER)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("then", ["", "--unit char"], ids=["as_it_is", "scored_by_characters"])
+def test_a_decode_is_taken_as_it_is_today(ours, demo, then):
+    ours.out(f"kaldi-py score --unit both data/dev {GRAPH_DIR} {DEV}")
+    decode_again(ours, DEV)
+    if then:
+        ours.out(f"kaldi-py score {then} data/dev {GRAPH_DIR} {DEV}")
+    result = compare(DEV, OTHER)
+    assert (round(result.a.percent, 2), round(result.b.percent, 2)) == (25.30, 20.63)
+    assert ours.text(f"kaldi-py compare --top 0 {DEV} {OTHER}") == f"{result}\n"
+    assert ours.out(f"kaldi-py compare --json {DEV} {OTHER}") == as_json(result.as_dict()) + b"\n"
+
+
+@needs_kaldi_source
+def test_decodes_that_a_recipes_own_script_has_scored(ours, demo):
+    script = KALDI_SOURCE / "egs/librispeech/s5/local/score.sh"
+    ours.out(f"ln -s {KALDI_SOURCE}/egs/wsj/s5/utils")
+    grid = "--min-lmwt 9 --max-lmwt 10 --word-ins-penalty 0.5"
+    ours.out(f"PATH=utils:$PATH {script} {grid} data/dev {GRAPH_DIR} {DEV}")
+    best = ours.text(f"grep WER {DEV}/wer_* | utils/best_wer.sh")
+    for counts in (compare(DEV, OTHER).a.counts, results("exp/tri1")["tri1", "dev"].counts):
+        assert f"[ {counts.errors} / {counts.words}," in best
+    decode_again(ours, DEV)
+    assert "lattices have changed" in ours.error(f"kaldi-py compare {DEV} {OTHER}")

@@ -147,7 +147,9 @@ def _place(path: str, folder: str) -> Place:
         variant = "_".join(part for part in parts if part not in used)
     else:
         test_set, variant = "_".join(parts) or "decode", ""
-    system = "/".join(filter(None, (folder, variant))) or _parent_name(path)
+    # A system's own folder may be the root, but so may a folder of combinations.
+    folder = folder or (_parent_name(path) if not variant or "decode" in _parts(path) else "")
+    system = "/".join(filter(None, (folder, variant)))
     return Place(path, system, test_set, None if is_usual else data)
 
 

@@ -85,11 +85,10 @@ class DecodedSystem:
             return self.nist
         if result and beam == result.mbr_beam:
             return result
-        if not (decode.find_data() and decode.find_lang()):
+        if not decode.find_data():
             raise KaldiPyError(
                 f"{decode.path} has not been scored{' that way' if result else ''}, and its data "
-                "or graph is not in the usual place; "
-                f"first run kaldi-py score DATA GRAPH {decode.path}"
+                f"is not in the usual place; first run kaldi-py score DATA GRAPH {decode.path}"
             )
         settings = ScoreSettings(unit=unit, stats=False, encoding=self._encoding or "utf-8")
         settings = settings.replace(
