@@ -80,10 +80,12 @@ def test_different_utterance_sets(ours, tmp_path):
     assert (whole["b"]["missing"], whole["b"]["errors"]) == (["u2"], 14)
 
 
-def test_decodes_must_be_scored_and_share_a_reference(ours, tmp_path):
+def test_decodes_must_have_and_share_a_reference(ours, tmp_path):
     for name in "ab":
         lay_out(tmp_path / name, DEMO / "data/test", decode=DEMO / "exp/tri1/decode_test")
-    assert "first run kaldi-py score" in ours.error("kaldi-py compare a/decode b/decode")
+    assert "B - A: +0.00" in ours.text("kaldi-py compare a/decode b/decode")
+    ours.out("mkdir -p x/y/z; cp -r a/decode x/y/z")
+    assert "first run kaldi-py score" in ours.error("kaldi-py compare x/y/z/decode b/decode")
     ours.out("sed -i '1s/$/ more/' b/data/text")
     ours.out("for d in a b; do kaldi-py score $d/{data,graph,decode}; done")
     assert "its words differ" in ours.error("kaldi-py compare a/decode b/decode")

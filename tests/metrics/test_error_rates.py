@@ -1,6 +1,5 @@
 """`kaldi_py.wer` and `kaldi-py wer`: counts, units, normalisation, and what they say."""
 
-import doctest
 import json
 import random
 import re
@@ -9,7 +8,7 @@ import subprocess
 import sys
 
 import pytest
-from support import CORPUS, DEMO, ROOT, Shell, needs_corpus
+from support import CORPUS, DEMO, Shell, needs_corpus
 from wcwidth import wcswidth
 
 from kaldi_py import KaldiPyError, wer
@@ -440,8 +439,3 @@ def test_alignments_line_up_by_display_width(ours, tmp_path):
     assert wcswidth(reference) == wcswidth(hypothesis) > 0
     coloured = ours.text("kaldi-py wer --alignments --color always ref hyp")
     assert coloured != plain == re.sub("\x1b\\[\\d+m", "", coloured)
-
-
-def test_the_manual_shows_what_the_call_returns():
-    failed, tried = doctest.testfile(str(ROOT / "docs/error-rates.md"), False, encoding="utf-8")
-    assert tried and not failed

@@ -121,7 +121,7 @@ def _data_by_utterances(decode: DecodeDir, candidates: list[str]) -> str | None:
     return best[2] if all(each[3] == best[3] for each in fitting if each[:2] == best[:2]) else None
 
 
-def _data_of(path: str) -> tuple[str | None, bool]:
+def data_of(path: str) -> tuple[str | None, bool]:
     """Return a decode's data directory, and whether the decode finds that by itself."""
     try:
         decode = DecodeDir(path)
@@ -139,7 +139,7 @@ def _data_of(path: str) -> tuple[str | None, bool]:
 
 def _place(path: str, folder: str) -> Place:
     """`tri3/decode_tg_dev` of `data/dev` is the system `tri3/tg` on the set `dev`."""
-    data, is_usual = _data_of(path)
+    data, is_usual = data_of(path)
     parts = [part for part in _parts(path) if part != "decode"]
     if data:
         test_set = _set_name(data)

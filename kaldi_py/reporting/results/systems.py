@@ -14,6 +14,7 @@ from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.result_files import RESULTS
 from kaldi_py.recipe.tuning import chosen_beam
 from kaldi_py.reporting.results.figures import is_tuned_on_own_set
+from kaldi_py.reporting.results.finding import data_of
 from kaldi_py.scoring.current import current_result, nist_result, scored_in_memory
 from kaldi_py.scoring.held_out import choose_decoding
 from kaldi_py.scoring.lattice_source import lattice_source
@@ -39,7 +40,8 @@ class DecodedSystem:
     def __init__(
         self, path: str, settings: TextSettings, graph: Any = None, **choices: Any
     ) -> None:
-        self.decode = DecodeDir(path, graph=graph)
+        data, is_usual = data_of(path)
+        self.decode = DecodeDir(path, graph=graph, data=None if is_usual else data)
         self._encoding = settings.encoding
         self._result: ScoredDecode | None = None
         unit = "word" if settings.rules.unit == "word" else "char"

@@ -55,7 +55,9 @@ def _remarks(table: ResultsTable) -> list[str]:
     names = {"baseline": table.baseline, "comparisons": f"{count} comparison{'s' * (count != 1)}"}
     lines = [f"{m}  {meaning.format(**names)}" for m, (_, meaning) in _MARKS.items() if m in used]
     if table.baseline and "*" not in used:
-        lines.append(f"No difference from {table.baseline} is significant.")
+        lines.append(
+            "No difference from {baseline} is significant, over {comparisons}.".format(**names)
+        )
     if table.tune_on:
         lines.append(f"Settings are those of each system's best cell on {table.tune_on}.")
     if unsaved := sum(figure.source == "memory" for figure in figures):
