@@ -3,7 +3,6 @@
 import sys
 
 import pytest
-from fuzzing.targets import all_targets
 from support import ROOT
 
 from kaldi_py.cli import catalog
@@ -24,17 +23,21 @@ def totals(report):
     return tuple(map(int, report.splitlines()[-1].split()[1:]))
 
 
-def test_damaged_inputs_cause_no_fault(ours):
-    result = ours.run("TMPDIR=$PWD python $ROOT/scripts/fuzz.py --count 2000")
+def test_damaged_inputs_reach_every_tool_and_cause_no_fault(ours, tmp_path):
+    """A tool counts only once it has run to its end, so a line that never works covers nothing."""
+    noting_successes = f"""
+def run(command):
+    status = trial.run(command)
+    if status == 0 and command not in fuzz.PREPARE.splitlines():
+        with open("{tmp_path}/finished", "a") as finished:
+            print(command.split()[0], file=finished)
+    return status
+fuzz.run = run"""
+    result = fuzz_with(ours, noting_successes, 2000)
     assert result.returncode == 0, result.stdout.decode()
     accepted, refused, _ = totals(result.stdout)
     assert accepted > 600 and refused > 600
-
-
-def test_every_tool_is_fuzzed():
-    lines = [line for target in all_targets() for line in target.commands.splitlines()]
-    programs = {line.split()[0] for line in lines if line.strip()}
-    assert set(catalog.names("tools")) <= programs
+    assert not set(catalog.names("tools")) - set((tmp_path / "finished").read_text().split())
 
 
 @pytest.mark.parametrize(
