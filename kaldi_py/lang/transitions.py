@@ -26,6 +26,27 @@ if TYPE_CHECKING:
     Hmm = list[list[int]]
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
+def _breaks_hmms(
+    summaries: cython.p_uint, ids: cython.p_const_int, count: cython.int
+) -> cython.int:
+    """Say whether any of up to 256 ids cannot follow the one before it."""
+    met = cython.declare(cython.int[256])
+    for frame in range(count):
+        met[frame] = summaries[ids[frame]]
+    # Apart from the look-ups and without branches, the comparisons become vector instructions.
+    broken: cython.int = 0
+    for frame in range(1, count):
+        before, after = met[frame - 1], met[frame]
+        new_phone: cython.int = (before ^ after) & -PHONE_UNIT != 0
+        in_mid_phone: cython.int = (before & MAY_BE_LAST == 0) | (after & IN_FIRST_STATE == 0)
+        new_id: cython.int = ids[frame - 1] != ids[frame]
+        broken |= (new_phone & in_mid_phone) | (new_id & before & after & IS_LOOP)
+    return broken
+
+
 @cython.final
 @cython.cclass
 class TransitionModel:
@@ -49,21 +70,18 @@ class TransitionModel:
     @cython.exceptval(-1, check=False)
     def check_ids(self, ids: cython.p_const_int, count: cython.int) -> cython.int:
         """Refuse a run of ids that this model cannot have produced. Lookups are safe after it."""
-        farthest: cython.uint = 0
+        unknown: cython.int = 0
         for frame in range(count):
-            farthest = max(farthest, cython.cast(cython.uint, ids[frame]) - 1)
-        if count and farthest >= cython.cast(cython.uint, self.num_ids):
-            with cython.gil:
-                raise self.mismatch(
-                    f"it has no transition-id {cython.cast(cython.int, farthest + 1)}"
-                )
-        summaries = self.summaries.data()
-        broken: cython.uint = 0
-        for frame in range(1, count):
-            before, after = summaries[ids[frame - 1]], summaries[ids[frame]]
-            may_change: cython.bint = (before & MAY_BE_LAST != 0) & (after & IN_FIRST_STATE != 0)
-            broken |= ((before ^ after) >= PHONE_UNIT) > may_change
-            broken |= before & after & IS_LOOP & (ids[frame - 1] != ids[frame])
+            unknown |= (ids[frame] < 1) | (ids[frame] > self.num_ids)
+        for frame in range(count if unknown else 0):
+            if not 1 <= ids[frame] <= self.num_ids:
+                with cython.gil:
+                    raise self.mismatch(f"it has no transition-id {ids[frame]}")
+        broken: cython.int = 0
+        first: cython.int = 0
+        while first + 1 < count:
+            broken |= _breaks_hmms(self.summaries.data(), ids + first, min(count - first, 256))
+            first += 255
         if broken:
             with cython.gil:
                 raise self.mismatch("read with it, the frames do not follow its HMMs")

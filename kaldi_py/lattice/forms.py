@@ -17,16 +17,12 @@ def _find_links(frames: Lattice, is_link: cython.pointer[vector[cython.char]]) -
     arcs_in.assign(frames.num_states, 0)
     for arc in frames.arcs:
         arcs_in[arc.target] += 1
+    is_link.assign(frames.num_states, False)
     for state in range(frames.num_states):
         first = frames.first_arc[state]
-        link: cython.bint = (
-            arcs_in[state] == 1
-            and frames.first_arc[state + 1] == first + 1
-            and frames.arcs[first].word == 0
-            and state != frames.start
-            and not frames.is_final(state)
-        )
-        is_link.push_back(link)
+        if (arcs_in[state] == 1) & (frames.first_arc[state + 1] == first + 1):
+            is_inner: cython.bint = state != frames.start and not frames.is_final(state)
+            is_link[0][state] = is_inner and frames.arcs[first].word == 0
     return 0
 
 
@@ -49,6 +45,9 @@ def merge_frames(
     depth_first(frames, cython.address(entered), cython.address(finished))
     new_state.assign(frames.num_states, -1)
     merged.ids.reserve(frames.ids.size())
+    merged.arcs.reserve(frames.arcs.size())
+    merged.sources.reserve(frames.arcs.size())
+    merged.finals.reserve(frames.num_states)
     for state in entered:
         if is_link[state]:
             continue

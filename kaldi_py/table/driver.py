@@ -25,9 +25,10 @@ def _in_threads(
     work: Callable[[Any], object],
     entries: Iterator[tuple[str, Any]],
     is_quick: Callable[[Any], bool],
+    most_threads: int,
 ) -> Iterator[tuple[str, object]]:
     """Yield each key with the result of the work, or with what it raised."""
-    from kaldi_py.native.parallel import ordered_map
+    from kaldi_py.native.parallel import ordered_map, usable_cores
 
     def attempt(entry: tuple[str, Any]) -> tuple[str, object]:
         try:
@@ -35,7 +36,8 @@ def _in_threads(
         except (Skip, KaldiPyError) as error:
             return entry[0], error.with_traceback(None)
 
-    return ordered_map(attempt, entries, is_quick=lambda entry: is_quick(entry[1]))
+    threads = min(usable_cores(), most_threads)
+    return ordered_map(attempt, entries, threads, lambda entry: is_quick(entry[1]))
 
 
 def _delivered(outcome: Any) -> Any:
@@ -96,11 +98,12 @@ class TableDriver:
             table.close()
 
     def map(
-        self, work: Callable[..., Result], threaded: bool = False
+        self, work: Callable[..., Result], threaded: bool = False, most_threads: int = 0
     ) -> Iterator[tuple[str, Result]]:
         """Yield each key with the result of `work` on its values, unless that raises `Skip`.
 
         `threaded` pays when `work` spends well over 100 microseconds an entry without the GIL.
+        It uses every usable core, or `most_threads` if that is fewer and not 0.
         """
         entries: Iterator[tuple[str, Any]] = self._entries
         step, is_quick = work, self._is_quick
@@ -108,7 +111,7 @@ class TableDriver:
             entries = self._rows()
             step, is_quick = lambda row: work(*row), lambda row: self._is_quick(row[0])
         if threaded:
-            entries, step = _in_threads(step, entries, is_quick), _delivered
+            entries, step = _in_threads(step, entries, is_quick, most_threads), _delivered
         for key, value in entries:
             try:
                 result = step(value)

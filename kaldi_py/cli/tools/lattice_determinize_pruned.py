@@ -59,13 +59,13 @@ def run(
 
     require_invertible(acoustic_scale)
     work, read = (to_words, read_lattice) if write_compact else (to_frames, read_lattice_as_stored)
-    # No threads: decoding scripts run this as parallel jobs, on large state-level lattices.
     driver = lattice_driver(lattice_rspecifier, read)
     limits = {"max-mem": max_mem, "max-states": max_states, "max-arcs": max_arcs}
     named = " ".join(f"--{name}={limit}" for name, limit in limits.items() if limit > 0) or "2 GB"
     short = 0
     with lattice_writer(lattice_wspecifier, write_compact) as writer:
-        for key, (result, reached) in driver.map(work):
+        # Decoding scripts run this as many jobs, and each thread may take all of --max-mem.
+        for key, (result, reached) in driver.map(work, threaded=True, most_threads=2):
             if result.start < 0:
                 warn_empty(key)
             elif reached < beam:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
+from cython.cimports.kaldi_py.lattice.lattice import Lattice, make_arc
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,15 +17,17 @@ def _append(joined: Lattice, part: Lattice) -> cython.int:
     """Copy in the part's states, and return where its start went."""
     offset = joined.num_states
     ids_offset = joined.add_ids(part.ids.data(), part.ids.size())
+    joined.num_states += part.num_states
+    joined.finals.insert(joined.finals.end(), part.finals.begin(), part.finals.end())
+    joined.arcs.insert(joined.arcs.end(), part.arcs.begin(), part.arcs.end())
+    arc = joined.arcs.data() + joined.sources.size()
     for state in range(part.num_states):
-        joined.add_state()
-        joined.finals[offset + state] = part.finals[state]
         joined.finals[offset + state].ids_start += ids_offset
-        for index in range(part.first_arc[state], part.first_arc[state + 1]):
-            arc: Arc = part.arcs[index]
+        for _ in range(part.first_arc[state], part.first_arc[state + 1]):
             arc.target += offset
             arc.ids_start += ids_offset
-            joined.add_arc(offset + state, arc)
+            joined.sources.push_back(offset + state)
+            arc += 1
     return offset + part.start
 
 
@@ -34,7 +36,17 @@ def join(lattices: Iterable[Lattice]) -> Lattice:
     joined: Lattice = Lattice()
     shareable: cython.bint = True
     part: Lattice
-    for part in lattices:
+    parts = list(lattices)
+    states: cython.size_t = 1
+    arcs: cython.size_t = len(parts)
+    ids: cython.size_t = 0
+    for part in parts:
+        states, arcs, ids = states + part.num_states, arcs + part.arcs.size(), ids + part.ids.size()
+    joined.finals.reserve(states)
+    joined.arcs.reserve(arcs)
+    joined.sources.reserve(arcs)
+    joined.ids.reserve(ids)
+    for part in parts:
         if part.start < 0:
             continue
         start = _append(joined, part)

@@ -295,21 +295,37 @@ class Determinizer:
             if self.has_epsilons[state]:
                 for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
                     arc = lattice.arcs.data() + index
-                    if arc.word == 0 and _cost_to_end(arc, self.backward.data()) < INFINITY:
-                        held = self.best.data() + arc.target
-                        total: cython.float = (member.graph + arc.graph) + (
-                            member.acoustic + arc.acoustic
-                        )
-                        if held.state >= 0 and held.graph + held.acoustic < total:
-                            continue  # Most ways lose, and then need no link.
-                        moved: Member = member
-                        self.subsets.advance(cython.address(moved), arc)
-                        self._offer(moved)
+                    if arc.word == 0 and _is_finite(arc):
+                        _follow_epsilon(self, cython.address(member), arc)
             if final.ids_count and _is_finite(final):
                 self.subsets.advance(cython.address(member), final)
                 member.state = ~state
                 self.subsets.members.push_back(member)
         return 0
+
+
+@cython.cfunc
+@cython.inline
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def _follow_epsilon(
+    search: Determinizer, member: cython.pointer[Member], arc: cython.pointer[Arc]
+) -> cython.int:
+    """Offer the way along an arc. Most ways lose or win outright, and need not be compared."""
+    held = search.best.data() + arc.target
+    if held.state < 0:
+        search.frontier.push_back(-arc.target)
+        push_heap(search.frontier.begin(), search.frontier.end())
+    else:
+        total: cython.float = (member.graph + arc.graph) + (member.acoustic + arc.acoustic)
+        if held.graph + held.acoustic < total:
+            return 0
+        if not total < held.graph + held.acoustic:
+            moved: Member = member[0]
+            search.subsets.advance(cython.address(moved), arc)
+            return search._offer(moved)
+    held[0] = member[0]
+    return search.subsets.advance(held, arc)
 
 
 @cython.cfunc

@@ -77,7 +77,13 @@ class Subsets:
         member.graph += arc.graph
         member.acoustic += arc.acoustic
         if arc.ids_count:
-            self.links.push_back(IdLink(member.link, arc.ids_start, arc.ids_count))
+            self.links.emplace_back()
+            link = cython.address(self.links.back())
+            link.previous, link.ids_start, link.ids_count = (
+                member.link,
+                arc.ids_start,
+                arc.ids_count,
+            )
             member.link = self.links.size() - 1
             member.length += arc.ids_count
         return 0
@@ -97,7 +103,12 @@ class Subsets:
             link: IdLink = self.links[index]
             count: cython.int = min(left, link.ids_count)
             left -= count
-            memcpy(first + left, self.ids + link.ids_start + link.ids_count - count, 4 * count)
+            owed = self.ids + link.ids_start + link.ids_count - count
+            if count <= 3:  # As most are in a decoder's own output, where a call would cost more.
+                first[left], first[left + count - 1] = owed[0], owed[count - 1]
+                first[left + (count >> 1)] = owed[count >> 1]
+            else:
+                memcpy(first + left, owed, 4 * count)
             index = link.previous
         return 0
 
