@@ -1,7 +1,8 @@
 """Lists of names and keywords, and the units in which they are matched against words.
 
 A unit is a word without its case, or one character of a script that has no spaces. So a phrase
-matches whole words, but in Chinese any run of characters, wherever the lexicon cuts it.
+matches whole words, but in Chinese any run of characters, wherever the lexicon cuts it. An
+underscore counts as a space, since lexicons join the words of a name with it.
 """
 
 from __future__ import annotations
@@ -9,7 +10,7 @@ from __future__ import annotations
 import os
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option, printable
@@ -67,7 +68,7 @@ def _folded(text: str) -> str:
 
 def units_of(text: str) -> Units:
     """The units of a word or of a phrase."""
-    text = _folded(text)
+    text = _folded(text).replace("_", " ")
     if text.isascii():
         return tuple(text.split())
     from kaldi_py.text.units import split_units
@@ -84,38 +85,43 @@ class _Lexicon:
     """Tells which phrases the words of a symbol table can hold."""
 
     def __init__(self, symbols: SymbolTable, encoding: str | None) -> None:
-        spellings = b"\n".join(symbols.text.split()[::2])
-        self.words = set(_folded(decoded(spellings, encoding)).split("\n"))
-        self._starts: set[Units] = set()
-        self._ends: set[Units] = set()
-        self._insides: set[Units] = set()
+        spellings = _folded(decoded(b"\n".join(symbols.text.split()[::2]), encoding))
+        self.words = set(spellings.split("\n"))
+        self._has_compounds = "_" in spellings or not spellings.isascii()
 
-    def learn_parts(self, phrases: Iterable[Units]) -> None:
-        """Let `holds` see that these phrases may start or end within a word."""
-        wanted = {unit for units in phrases for unit in units}
-        letters = {unit[0] for unit in wanted}
-        for word in self.words:
-            if word.isascii() or letters.isdisjoint(word) or len(word) > MAX_UNITS:
-                continue
-            units = units_of(word)
-            for place in range(len(units)):
-                self._starts.add(units[: place + 1])
-                self._ends.add(units[place:])
-                if units[place] in wanted:
-                    self._insides.update(units[place:end] for end in range(place + 1, len(units)))
+    def _compounds(self, lacking: set[str]) -> Iterator[Units]:
+        """The units of each word that has one of these within it."""
+        letters = {unit[0] for unit in lacking}
+        for word in self.words if letters and self._has_compounds else ():
+            if ("_" in word or not word.isascii()) and not letters.isdisjoint(word):
+                if len(units := units_of(word)) <= MAX_UNITS and not lacking.isdisjoint(units):
+                    yield units
 
-    def _is_word(self, units: Units) -> bool:
-        word = "".join(units)
-        return word in self.words and (len(units) == 1 or units_of(word) == units)
+    def holds(self, phrases: list[Units]) -> list[bool]:
+        """A unit that is no word must lie in one, which may reach past an end of the phrase."""
+        lacking = {unit for units in phrases for unit in units} - self.words
+        # By whether it starts and whether it ends its word, each run of a word's units.
+        runs = {
+            (first == 0, end == len(units), units[first:end])
+            for units in self._compounds(lacking)
+            for first in range(len(units))
+            for end in range(first + 1, len(units) + 1)
+            if not lacking.isdisjoint(units[first:end])
+        }
 
-    def holds(self, units: Units) -> bool:
-        if self.words.issuperset(units) or units in self._insides:
-            return True
-        cuts = [0]
-        for end in range(1, len(units) + 1):
-            if units[:end] in self._ends or any(self._is_word(units[cut:end]) for cut in cuts):
-                cuts.append(end)
-        return cuts[-1] == len(units) or any(units[cut:] in self._starts for cut in cuts)
+        def is_covered(units: Units) -> bool:
+            cuts = [0]
+            for end in range(1, len(units) + 1):
+                if (cuts[-1] == end - 1 and units[end - 1] not in lacking) or any(
+                    (starts, ends, units[cut:end]) in runs
+                    for cut in cuts
+                    for starts in {True, cut > 0}
+                    for ends in {True, end < len(units)}
+                ):
+                    cuts.append(end)
+            return cuts[-1] == len(units)
+
+        return [lacking.isdisjoint(units) or is_covered(units) for units in phrases]
 
 
 def _kwlist_lines(content: bytes, path: str) -> list[_Line]:
@@ -153,6 +159,8 @@ def _read_lines(path: str, symbols: SymbolTable, encoding: str | None) -> list[_
 
 def _with_ids(lines: list[_Line], lexicon: _Lexicon) -> list[_Line]:
     """A first field is an id if it looks like KW-0001, or if all lines are numbered one way."""
+    if not re.search(r"\d", "".join([line.text for line in lines])):
+        return lines
     rows = [_FIRST_FIELD.split(line.text)[1:3] for line in lines]
     stems = {row[0].rstrip("0123456789") for row in rows}
     numbered = len(stems) == 1 < len(rows) == len({row[0] for row in rows}) and all(
@@ -200,8 +208,11 @@ def _parsed_lines(
     if any(line.id for line in lines):
         return lines
     # Spreadsheets pad their rows with separators.
-    texts = ((line.place, line.text.strip().rstrip(",;\t ")) for line in lines)
-    lines = [_Line(place, text) for place, text in texts if text]
+    lines = [
+        line if text == line.text else _Line(line.place, text)
+        for line in lines
+        if (text := line.text.strip().rstrip(",;\t "))
+    ]
     if long := next((line for line in lines if len(line.text) > _MAX_LINE_LENGTH), None):
         raise KaldiPyError(f"{long.place}: a phrase has 1 to {MAX_UNITS} words or characters")
     lines = _with_ids(lines, lexicon)
@@ -214,17 +225,16 @@ def _spelled(lines: list[_Line], lexicon: _Lexicon) -> list[tuple[Units, bool]]:
     for line, units in zip(lines, spellings, strict=True):
         if not 0 < len(units) <= MAX_UNITS:
             raise KaldiPyError(f"{line.place}: a phrase has 1 to {MAX_UNITS} words or characters")
-    failed = [place for place, units in enumerate(spellings) if not lexicon.holds(units)]
-    if failed:
-        lexicon.learn_parts(spellings[place] for place in failed)
-    held = [True] * len(lines)
-    for place in failed:
-        held[place] = lexicon.holds(spellings[place])
-        if not held[place] and not "".join(spellings[place]).isalnum():
-            from kaldi_py.text.units import without_punctuation
+    held = lexicon.holds(spellings)
+    marked = [n for n, units in enumerate(spellings) if not (held[n] or "".join(units).isalnum())]
+    if marked:
+        from kaldi_py.text.units import without_punctuation
 
-            if (bare := units_of(without_punctuation(lines[place].text))) and lexicon.holds(bare):
-                spellings[place], held[place] = bare, True
+        words = (map(without_punctuation, lines[place].text.split()) for place in marked)
+        bare = [units_of(" ".join(each)) for each in words]
+        for place, units, is_held in zip(marked, bare, lexicon.holds(bare), strict=True):
+            if units and is_held:
+                spellings[place], held[place] = units, True
     return list(zip(spellings, held, strict=True))
 
 

@@ -1,12 +1,17 @@
 """Lists of phrases as people type and save them."""
 
+import random
+from itertools import product
+
 import pytest
 
 from kaldi_py import KaldiPyError
 from kaldi_py.keywords.phrases import read_phrases
 from kaldi_py.lang.symbols import SymbolTable
 
-WORDS = "<eps> NEW YORK O'BRIEN ROUTE 66 CAFÉ STRASSE U.S. 北京 大学 生活 APP İZMİR".split()
+WORDS = (
+    "<eps> NEW YORK O'BRIEN ROUTE 66 CAFÉ STRASSE U.S. 北京 大学 生活 APP İZMİR __Boon_Lay".split()
+)
 SYMBOLS = SymbolTable("".join(f"{w} {n}\n" for n, w in enumerate(WORDS)).encode(), "words.txt")
 
 
@@ -27,6 +32,8 @@ def read(tmp_path, content, **options):
         ("u.s.", "u.s."),
         ('"New York,"', "new york"),
         ("New-York", "new york"),
+        ("new boon lay route", "new boon lay route"),
+        ("Lay_route", "lay route"),
         ("北京大学", "北 京 大 学"),
         ("京大　学生", "京 大 学 生"),
         ("生活ａｐｐ", "生 活 app"),
@@ -37,7 +44,7 @@ def test_spellings_that_the_lexicon_holds(typed, units, tmp_path):
     assert (phrase.units, phrase.in_vocabulary) == (tuple(units.split()), True)
 
 
-@pytest.mark.parametrize("typed", ["new jersey", "yor", "北大", "学北京生大"])
+@pytest.mark.parametrize("typed", ["new jersey", "yor", "new lay", "北大", "学北京生大"])
 def test_phrases_that_no_words_spell(typed, tmp_path):
     assert not read(tmp_path, typed)[0].in_vocabulary
 
@@ -106,3 +113,14 @@ def test_faulty_lists(content, cause, tmp_path):
 def test_an_id_has_one_phrase(tmp_path):
     with pytest.raises(KaldiPyError, match="line 2: the id KW-1 has a second phrase"):
         read(tmp_path, "KW-1 new\nKW-1 york")
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_vocabulary_holds_what_some_run_of_its_words_does(seed):
+    rng, characters = random.Random(seed), "北京大学"
+    words = {"".join(rng.choices(characters, k=rng.randint(1, 4))) for _ in range(5)}
+    table = "".join(f"{word} {number}\n" for number, word in enumerate(["<eps>", *sorted(words)]))
+    said = " ".join(map("".join, product(words, repeat=4)))
+    texts = ["".join(run) for length in (1, 2, 3, 4) for run in product(characters, repeat=length)]
+    phrases = read_phrases(texts, SymbolTable(table.encode(), "words.txt"))
+    assert [phrase.in_vocabulary for phrase in phrases] == [text in said for text in texts]

@@ -269,6 +269,12 @@ def test_without_a_model_there_are_posteriors_but_no_times(keywords, ours, tmp_p
     assert "final.mdl" in ours.error("kaldi-py search $GRAPH decode keywords --format kaldi")
 
 
+def test_a_name_that_the_lexicon_joins(tmp_path):
+    decode = word_decode(tmp_path, [sausage(1, 2), sausage(3)], ["NEW", "YORK", "__New_York"])
+    hits = kaldi_py.search(decode, ["new york"]).hits
+    assert [hit.words for hit in hits] == [("NEW", "YORK"), ("__New_York",)]
+
+
 def test_words_that_are_not_utf8(ours, tmp_path):
     word_decode(tmp_path, [sausage(1, 2)], ["北京".encode("gbk"), "大学".encode("gbk")])
     (tmp_path / "utf8").write_text("京大\n")
