@@ -27,8 +27,24 @@ def beside_kaldi(name: str, command: str, data: str, graph: str) -> Case:
     return Case(f"`kaldi-py report`, {name}", command, prepare, lattice_figures(name), peer_name)
 
 
+# The 8,778 vctk references, and as hypotheses the same with some words lost or changed.
+TEXTS = f"""cp {VCTK}/data/text ref.txt
+awk '{{ for (n = 2; n <= NF; n++) if ((NR + n) % 9 == 0) $n = NR % 3 ? $(n - 1) : "" }} 1' \\
+  ref.txt > hyp.txt"""
+JIWER = """python -c 'import jiwer
+sides = ([line.partition(" ")[2] for line in open(name)] for name in ("ref.txt", "hyp.txt"))
+output = jiwer.process_words(*sides)
+print(jiwer.visualize_alignment(output), jiwer.visualize_error_counts(output))'"""
+
 HEADING = "Reports"
 CASES = [
     beside_kaldi("kjv", KJV_REPORT, *KJV),
     beside_kaldi("vctk", VCTK_REPORT, f"{VCTK}/data", f"{VCTK}/graph"),
+    Case(
+        "`kaldi-py report` of text files, vctk",
+        "kaldi-py report ref.txt hyp.txt",
+        (TEXTS,),
+        JIWER,
+        "jiwer's alignments and error counts",
+    ),
 ]

@@ -9,7 +9,7 @@ from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.reporting import notes
 from kaldi_py.reporting.analysis.factors import DURATION, FRAMES
 from kaldi_py.reporting.analysis.groups import breakdown
-from kaldi_py.reporting.analysis.lattices import LatticeExaminer, summarise_lattices
+from kaldi_py.reporting.analysis.lattices import LONGEST_LISTED, LatticeExaminer, summarise_lattices
 from kaldi_py.reporting.analysis.lexicon import Lexicon
 from kaldi_py.reporting.analysis.words import WordCounts, out_of_vocabulary
 from kaldi_py.reporting.diagnosis import Note, Report
@@ -55,6 +55,8 @@ def _add_lattices(report: Report, examiner: LatticeExaminer) -> None:
             report.notes.append(note)
         else:
             report.lattices = summary
+            if count := sum(one.words > LONGEST_LISTED for one in facts.values()):
+                report.notes.append(Note("no_lists", {"count": count, "limit": LONGEST_LISTED}))
     frames = {key: str(one.frames) for key, one in facts.items() if one.frames}
     if frames and not any(b.name in (DURATION, FRAMES) for b in report.breakdowns):
         report.breakdowns.insert(-1, breakdown(FRAMES, frames, report.utterances))

@@ -206,7 +206,7 @@ def test_what_several_words_become_is_not_out_of_vocabulary(tmp_path, monkeypatc
 def test_an_hour_in_one_lattice(tmp_path):
     decode = make_long_recording(tmp_path, 60) / "exp/tri1/decode_test"
     result = kaldi_py.report(decode, lmwt=13)
-    assert result.counts.words > 10_000 and "refused_lattices" not in str(result.notes)
+    assert result.counts.words > 10_000 and [note.kind for note in result.notes] == ["no_lists"]
     assert result.lattices.nbest[0].errors == result.counts.errors
     assert result.lattices.oracle.errors < result.counts.errors / 2
     ((_, lattice),) = kaldi_py.read_lattices(decode, lmwt=13)

@@ -23,6 +23,8 @@ from kaldi_py.reporting.analysis.utterances import Utterance
 from kaldi_py.transcription.quality import Quality, measure_quality
 
 LIST_SIZES = (1, 2, 5, 10, 20, 50)
+# With more units, a list varies a few of them, and takes most of the time and memory.
+LONGEST_LISTED = 3000
 # The new words of so many arcs go through the recipe's filter together.
 _BATCH_ARCS = 200_000
 # A lattice with fewer arcs is not worth handing to another thread.
@@ -33,7 +35,7 @@ class LatticeFacts(NamedTuple):
     words: int
     depth: float
     frames: int
-    # Of the best distinct paths, in order; only the first, if that is right.
+    # Of the best distinct paths, in order; only the first, if that is right or very long.
     path_errors: list[int]
     oracle_errors: int
     # For each unit of the best path.
@@ -162,7 +164,8 @@ class LatticeExaminer:
         best = paths.words(0)
         errors, fewest = [0], 0
         if best != reference:
-            others = best_paths(lattice, LIST_SIZES[-1], True)
+            is_long = len(reference) > LONGEST_LISTED
+            others = paths if is_long else best_paths(lattice, LIST_SIZES[-1], True)
             errors = self._scorer.path_errors(others, reference)
             if min(errors) and (oracle := find_oracle(lattice, reference)):
                 fewest = oracle.errors
