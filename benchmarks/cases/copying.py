@@ -5,7 +5,6 @@ from cases import DECODES, Case, unpack
 KJV = (unpack("kjv"),)
 TEXT = (*KJV, "lattice-copy ark:kjv.ark ark,t:kjv.txt")
 ONE = (*KJV, "echo dev19-0599 | lattice-copy --include=- ark:kjv.ark ark:one.ark")
-TEN = (*KJV, "for n in 1 2 3 4 5 6 7 8 9 10; do cat kjv.ark; done > ten.ark")
 GZIPPED = f'"ark:gunzip -c {DECODES["kjv"]}/lat.*.gz|"'
 TOOLS = {
     "lattice-copy": "lattice-copy {} ark:/dev/null",
@@ -13,6 +12,8 @@ TOOLS = {
     "lattice-add-penalty": "lattice-add-penalty --word-ins-penalty=0.5 {} ark:/dev/null",
     "lattice-best-path": "lattice-best-path --acoustic-scale=0.1 {} ark,t:/dev/null",
 }
+# The cost of each utterance tells most on vctk, whose lattices are many and thin.
+SETS = {"lattice-best-path": ["kjv", "imda", "vctk", "teamlab"]}
 BEST_PATH = TOOLS["lattice-best-path"].format("ark:kjv.ark")
 
 HEADING = "Copying and best paths"
@@ -20,11 +21,10 @@ CASES = [
     *(
         Case(f"{tool}, {name}", command.format(f"ark:{name}.ark"), (unpack(name),))
         for tool, command in TOOLS.items()
-        for name in ("kjv", "imda", "vctk")
+        for name in SETS.get(tool, ["vctk"])
     ),
     Case("lattice-copy, kjv from text", "lattice-copy ark:kjv.txt ark:/dev/null", TEXT),
     Case("lattice-copy, kjv to text", "lattice-copy ark:kjv.ark ark,t:/dev/null", KJV),
-    Case("lattice-scale, ten times kjv", TOOLS["lattice-scale"].format("ark:ten.ark"), TEN),
     Case("lattice-best-path, kjv through gunzip", TOOLS["lattice-best-path"].format(GZIPPED)),
     Case("lattice-best-path, kjv, as `kaldi-py`", f"kaldi-py {BEST_PATH}", KJV, BEST_PATH),
     Case(

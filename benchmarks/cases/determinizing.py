@@ -2,22 +2,21 @@
 
 from cases import Case, unpack
 
+# Kaldi takes from 4 to 17 seconds over each of the larger decodes in the tools that determinize.
 TOOLS = {
-    "lattice-determinize-pruned": "--acoustic-scale=0.1 --beam=6 {0}",
-    "lattice-determinize": "--acoustic-scale=0.1 {0}",
-    "lattice-push": "{0}",
-    "lattice-rmali": "{0}",
-    "lattice-union": "{0} {0}",
-    "lattice-combine": "--inv-acoustic-scale=12 {0} {0}",
-    "lattice-interp": "{0} {0}",
-    "lattice-copy-backoff": "{0} {0}",
+    "lattice-determinize-pruned": ("--acoustic-scale=0.1 --beam=6 {0}", ["imda"]),
+    "lattice-determinize": ("--acoustic-scale=0.1 {0}", ["teamlab"]),
+    "lattice-push": ("{0}", ["teamlab"]),
+    "lattice-rmali": ("{0}", ["vctk"]),
+    "lattice-union": ("{0} {0}", ["teamlab"]),
+    "lattice-combine": ("--inv-acoustic-scale=12 {0} {0}", ["kjv", "vctk"]),
+    "lattice-interp": ("{0} {0}", ["teamlab"]),
+    "lattice-copy-backoff": ("{0} {0}", ["teamlab"]),
 }
 RAW = ("gunzip -c $CORPUS/kjv/raw/lat.1.gz > raw.ark",)
 STATE_LEVEL = {
     "lattice-determinize-pruned": "--beam=6",
     "lattice-determinize": "",
-    "lattice-determinize-pruned --minimize": "--beam=6",
-    "lattice-determinize-pruned --write-compact=false": "--beam=6",
 }
 # Kaldi's union of these two systems does not finish unless they are pruned.
 PRUNED = tuple(
@@ -35,8 +34,8 @@ CASES = [
             f"{tool} {arguments.format(f'ark:{name}.ark')} ark:/dev/null",
             (unpack(name),),
         )
-        for tool, arguments in TOOLS.items()
-        for name in ("kjv", "imda", "vctk")
+        for tool, (arguments, names) in TOOLS.items()
+        for name in names
     ),
     *(
         Case(

@@ -4,6 +4,17 @@ from cases import DECODES, Case, unpack
 from cases.scoring import AISHELL, KJV, STEPS, scoring
 
 SETS = ("kjv", "imda", "vctk")
+# To keep the run short, these take only a decode on which our lead is small.
+SETS_OF = {
+    "lattice-1best": ["vctk"],
+    "lattice-prune": ["vctk"],
+    "lattice-limit-depth": ["imda"],
+    "lattice-depth": ["vctk"],
+    "lattice-depth-per-frame": ["vctk"],
+    "nbest-to-linear": ["imda"],
+    "linear-to-nbest": ["imda"],
+    "nbest-to-lattice": ["kjv"],
+}
 LATTICE_TOOLS = {
     "lattice-1best": "--acoustic-scale=0.1 ark:{0}.ark ark:/dev/null",
     "lattice-to-nbest --n=100": "--acoustic-scale=0.1 ark:{0}.ark ark:/dev/null",
@@ -45,7 +56,7 @@ CASES = [
         Case(f"{tool}, {name}", f"{tool} {arguments.format(name)}", prepare(name))
         for tools, prepare in ((LATTICE_TOOLS, with_reference), (NBEST_TOOLS, ten_best))
         for tool, arguments in tools.items()
-        for name in SETS
+        for name in SETS_OF.get(tool, SETS)
     ),
     Case(
         "`kaldi-py info`, kjv",
