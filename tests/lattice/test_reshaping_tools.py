@@ -82,6 +82,10 @@ def test_real_lattices_are_equivalent_until_pruned(ours):
     assert pruned.returncode == 1
 
 
+def test_comparing_nothing_proves_no_equivalence(ours):
+    assert "nothing was compared" in ours.error(f"lattice-equivalent ark:/dev/null {REAL}")
+
+
 def test_composing_keeps_the_cost_of_each_frame(ours, tmp_path):
     (tmp_path / "in").write_text(
         entry("u", "0 1 1 7 0.5,10 | 1 2 2 0 0.25,20 | 2 3 3 0 0.125,30 | 3")

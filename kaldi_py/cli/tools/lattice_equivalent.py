@@ -1,6 +1,6 @@
 """Test whether two tables' lattices give random paths the same total costs.
 
-The status is 0 if they do, 1 if they do not, and 255 if the second table lacks lattices.
+The status is 0 if they do, 1 if they do not, and 255 if either table lacks lattices.
 """
 
 from __future__ import annotations
@@ -48,5 +48,7 @@ def run(
         f"Done {driver.done} lattices, {driver.done - differing} were equivalent, {differing} "
         f"were not; for {driver.skipped}, could not find 2nd lattice."
     )
+    if not driver.done + driver.skipped:
+        raise KaldiPyError(f"{driver.name} has no lattices, so nothing was compared")
     allowed = int(to_float32(max_error_proportion * (driver.done + driver.skipped)))
     return 255 if driver.skipped > allowed else int(differing > allowed)
