@@ -176,14 +176,6 @@ def write_file(path: str, content: bytes | str) -> None:
         output.write(content)
 
 
-def write_unless_input(path: str, content: bytes | str) -> None:
-    """For a page or a picture, which cannot be meant to replace what it was made from."""
-    status = posix.stat(path) if posix.access(path, posix.F_OK) else None
-    if status and (status.st_dev, status.st_ino) in files_read:
-        raise StreamError(f"{path} is an input, so it cannot be the output")
-    write_file(path, content)
-
-
 def key_file_name(key: str, suffix: str) -> str:
     """Return a file name for an id that cannot lead out of its directory."""
     return f"{key.replace('%', '%25').replace('/', '%2F')}.{suffix}"
