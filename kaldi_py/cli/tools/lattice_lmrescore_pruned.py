@@ -44,13 +44,13 @@ def run(
     old = _load_backoff_fst(old_lm_rxfilename)
     new = (load_const_arpa if add_const_arpa else _load_backoff_fst)(new_lm_rxfilename)
 
-    def swap(lattice: Lattice) -> Lattice:
+    def replace_model(lattice: Lattice) -> Lattice:
         scale(lattice, 1, acoustic_scale)
         rescored = prune(apply_model(apply_model(lattice, old, -lm_scale), new, lm_scale), _BEAM)
         scale(rescored, 1, 1 / acoustic_scale)
         return rescored
 
-    driver = rescore_table(lattice_rspecifier, lattice_wspecifier, swap, [old, new])
+    driver = rescore_table(lattice_rspecifier, lattice_wspecifier, replace_model, [old, new])
     return driver.finish(
         f"Overall, succeeded for {driver.done} lattices, failed for {driver.skipped}"
     )

@@ -9,7 +9,7 @@ cdef struct Move:
     int member
     int arc
 
-cdef struct Expansion:
+cdef struct PendingArc:
     double cost
     int source
     int first_move
@@ -32,7 +32,7 @@ cdef class Determinizer:
     cdef vector[Member] best
     cdef vector[int] frontier
     cdef vector[Move] moves
-    cdef vector[Expansion] tasks
+    cdef vector[PendingArc] tasks
 
     cdef bint run(self, Lattice lattice, double beam, Lattice result) except -1 nogil
     cdef int _prepare(self, Lattice lattice) except -1 nogil
@@ -41,7 +41,7 @@ cdef class Determinizer:
     cdef bint _is_full(self, Lattice result) noexcept nogil
     cdef int _expand(self, Lattice lattice, int source, Lattice result) except -1 nogil
     cdef int _set_final(self, Lattice lattice, int source, Lattice result) except -1 nogil
-    cdef bint _follow(self, Lattice lattice, Expansion task, Lattice result) except -1 nogil
+    cdef bint _follow(self, Lattice lattice, PendingArc task, Lattice result) except -1 nogil
     cdef int _offer(self, Member member) except -1 nogil
     cdef int _draft_closure(self, Lattice lattice) except -1 nogil
 

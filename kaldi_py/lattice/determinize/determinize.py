@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.costs import backward_costs
-from cython.cimports.kaldi_py.lattice.determinize.determinize import Expansion, Move
+from cython.cimports.kaldi_py.lattice.determinize.determinize import Move, PendingArc
 from cython.cimports.kaldi_py.lattice.determinize.subsets import Member, Subsets
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
@@ -38,7 +38,7 @@ class Determinizer:
         best: vector[Member]
         frontier: vector[int]
         moves: vector[Move]
-        tasks: vector[Expansion]
+        tasks: vector[PendingArc]
 
     def __init__(
         self,
@@ -152,7 +152,7 @@ class Determinizer:
             while in_heap < self.tasks.size():
                 in_heap += 1
                 push_heap(self.tasks.begin(), self.tasks.begin() + in_heap, _comes_later)
-            task: Expansion = self.tasks.front()
+            task: PendingArc = self.tasks.front()
             if self._is_full(result):
                 self.reached_beam = max(task.cost - self.backward[lattice.start], 0)
                 return False
@@ -198,7 +198,7 @@ class Determinizer:
                         self.moves.push_back(Move(arc.word, member, index))
         sort(self.moves.begin() + first, self.moves.end(), _has_lower_word)
         end: cython.int = self.moves.size()
-        task: Expansion = Expansion(INFINITY, source, first, first)
+        task: PendingArc = PendingArc(INFINITY, source, first, first)
         for place in range(first, end):
             move: Move = self.moves[place]
             self.moves[task.end_move] = move
@@ -243,7 +243,7 @@ class Determinizer:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def _follow(self, lattice: Lattice, task: Expansion, result: Lattice) -> cython.bint:
+    def _follow(self, lattice: Lattice, task: PendingArc, result: Lattice) -> cython.bint:
         """Add the task's arc to the result. True if it leads to a new state."""
         for place in range(task.first_move, task.end_move):
             move: Move = self.moves[place]
@@ -356,7 +356,7 @@ def _has_lower_word(one: Move, other: Move) -> cython.bint:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _comes_later(one: Expansion, other: Expansion) -> cython.bint:
+def _comes_later(one: PendingArc, other: PendingArc) -> cython.bint:
     """Order tasks by cost. The newest of equals is first, so that paths get finished."""
     return one.cost > other.cost or (one.cost == other.cost and one.source < other.source)
 

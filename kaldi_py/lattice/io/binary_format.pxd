@@ -4,7 +4,7 @@ from kaldi_py.lattice.lattice cimport Lattice
 from kaldi_py.native.sink cimport Sink
 from kaldi_py.native.source cimport Source
 
-cdef struct Layout:
+cdef struct WeightLayout:
     bint compact
     int cost_size
     int weight_size

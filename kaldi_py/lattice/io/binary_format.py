@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.fst.header import FstHeader, read_fst_header, write_fst_header
-from cython.cimports.kaldi_py.lattice.io.binary_format import Extent, Layout
+from cython.cimports.kaldi_py.lattice.io.binary_format import Extent, WeightLayout
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.native.source import Source
@@ -61,7 +61,9 @@ def _need(source: Source, size: cython.Py_ssize_t) -> cython.int:
 @cython.cfunc
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _find_layout(header: cython.pointer[FstHeader], layout: cython.pointer[Layout]) -> cython.int:
+def _find_layout(
+    header: cython.pointer[FstHeader], layout: cython.pointer[WeightLayout]
+) -> cython.int:
     kind: cython.p_char = header.arc_type
     wide: cython.bint = strcmp(kind, b"compactlattice84") == 0 or strcmp(kind, b"lattice8") == 0
     narrow: cython.bint = strcmp(kind, b"compactlattice44") == 0 or strcmp(kind, b"lattice4") == 0
@@ -81,7 +83,9 @@ def _find_layout(header: cython.pointer[FstHeader], layout: cython.pointer[Layou
 @cython.inline
 @cython.nogil
 @cython.exceptval(-1, check=False)
-def _pass_weight(source: Source, layout: Layout, extent: cython.pointer[Extent]) -> cython.int:
+def _pass_weight(
+    source: Source, layout: WeightLayout, extent: cython.pointer[Extent]
+) -> cython.int:
     extent.size += layout.weight_size
     if layout.compact:
         _need(source, extent.size)
@@ -97,7 +101,10 @@ def _pass_weight(source: Source, layout: Layout, extent: cython.pointer[Extent])
 @cython.nogil
 @cython.exceptval(-1, check=False)
 def _measure(
-    source: Source, layout: Layout, num_states: cython.longlong, extent: cython.pointer[Extent]
+    source: Source,
+    layout: WeightLayout,
+    num_states: cython.longlong,
+    extent: cython.pointer[Extent],
 ) -> cython.int:
     """Bring the whole lattice into the buffer and count its parts, before anything is allocated."""
     while extent.states != num_states:
@@ -128,7 +135,7 @@ def _measure(
 @cython.exceptval(check=False)
 def _take_weight(
     cursor: cython.p_const_char,
-    layout: Layout,
+    layout: WeightLayout,
     arc: cython.pointer[Arc],
     ids: cython.p_int,
     num_ids: cython.p_int,
@@ -160,7 +167,7 @@ def read_binary(
     wide_costs: cython.pointer[vector[cython.double]],
 ) -> cython.int:
     """Read a lattice. `wide_costs` gets the unrounded arc costs of a float64 frame form."""
-    header, layout = cython.declare(FstHeader), cython.declare(Layout)
+    header, layout = cython.declare(FstHeader), cython.declare(WeightLayout)
     read_fst_header(source, cython.address(header))
     _find_layout(cython.address(header), cython.address(layout))
     if header.num_states < -1:
