@@ -22,6 +22,7 @@ from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.table.reader import key_bytes, read_table
+from kaldi_py.table.specifier import ReadSpecifier
 
 MIN_SWEEP_STEP = 1e-4
 _CSV_HEADING = (
@@ -33,9 +34,38 @@ _CSV_HEADING = (
 @cython.final
 @cython.cclass
 class _TermReader:
-    """Reads a table's value into `values`: an utterance's number, two frames and a score."""
+    """A table's value is an utterance's number, two frames and a score."""
 
     values: cython.double[4]
+    numbers: unordered_map[string, cython.int]
+    names: list
+    terms: vector[Term]
+    reads_on: cython.bint
+
+    def __init__(self) -> None:
+        self.names = []
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def number(self, name: string) -> cython.int:
+        if not self.numbers.count(name):
+            self.numbers[name] = len(self.names)
+            self.names.append(name)
+        return self.numbers[name]
+
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def add(self, keyword: cython.int) -> cython.bint:
+        """Keep the `values`, unless one is out of range."""
+        for place in range(4):
+            if not fabs(self.values[place]) < (1e9 if place < 3 else INFINITY):
+                return False
+        term: Term = Term(keyword, 0, 0, 0, self.values[3], -1)
+        term.utterance = cython.cast(cython.int, self.values[0])
+        term.start = cython.cast(cython.int, self.values[1])
+        term.end = cython.cast(cython.int, self.values[2])
+        self.terms.push_back(term)
+        return True
 
     def read_binary(self, source: Source) -> None:
         if source.read(3) != b"\0B\4" or source.read_int() != 4:
@@ -46,22 +76,46 @@ class _TermReader:
                 raise KaldiPyError("this is not a vector of 4 numbers")
             self.values[place] = unpack("<f" if size == 4 else "<d", source.read(size))[0]
 
-    def read(self, source: Source) -> None:
-        if source.peek() == 0:
-            return self.read_binary(source)
-        length = source.line_end(0)
-        cursor: cython.p_const_char = source.data + source.position
+    @cython.cfunc
+    @cython.exceptval(-1, check=False)
+    def parse_line(self, source: Source, offset: cython.Py_ssize_t) -> cython.Py_ssize_t:
+        """Parse the `values` from an offset on. Returns the whole line's length, or else 0."""
+        length = source.line_end(offset)
+        cursor: cython.p_const_char = source.data + source.position + offset
         for place in range(4):
             cursor = parse_double(skip_blanks(cursor), self.values + place)
             if not cursor or not (cursor[0] == 0 or is_space(cursor[0])):
+                return 0
+        if skip_blanks(cursor) != source.data + source.position + length:
+            return 0
+        return min(length + 1, source.end - source.position)
+
+    def read_value(self, source: Source) -> int:
+        """The place of the term, which lacks its keyword. Plain lines after it are taken too."""
+        if source.peek() == 0:
+            self.read_binary(source)
+        elif length := self.parse_line(source, 0):
+            source.position += length
+        else:
+            raise KaldiPyError(
+                "expected an utterance's number, two frames and a score, "
+                f"not '{printable(source.read_line())}'"
+            )
+        place = self.terms.size()
+        if not self.add(-1):
+            raise KaldiPyError("a number is out of range")
+        while self.reads_on and (key := source.next_key()):
+            length = self.parse_line(source, key)
+            if not (length and self.add(self.number(string(source.data + source.position, key)))):
                 break
-            if place == 3 and skip_blanks(cursor) == source.data + source.position + length:
-                source.position = min(source.position + length + 1, source.end)
-                return None
-        raise KaldiPyError(
-            "expected an utterance's number, two frames and a score, "
-            f"not '{printable(source.read_line())}'"
-        )
+            source.position += length
+        return place
+
+    def read(self, rspecifier: str) -> None:
+        specifier = ReadSpecifier(rspecifier)
+        self.reads_on = not (specifier.is_script or specifier.permissive)
+        for key, place in read_table(rspecifier, self.read_value):
+            self.terms[place].keyword = self.number(key_bytes(key))
 
 
 @cython.cfunc
@@ -100,7 +154,6 @@ def _next_mean(mean: cython.float, value: cython.float, count: cython.int) -> cy
 class TermAlignment:
     """Each hit in turn takes the free occurrence near it that it overlaps best."""
 
-    numbers: dict
     names: list
     references: vector[Term]
     hits: vector[Term]
@@ -111,9 +164,12 @@ class TermAlignment:
 
     def __init__(self, references: str, hits: str, max_distance: cython.int) -> None:
         """The first two are rspecifiers. The middles of a pair are at most `max_distance` apart."""
-        self.numbers, self.names, self.group_numbers = {}, [], IntMap()
-        self.read(references, cython.address(self.references))
-        self.read(hits, cython.address(self.hits))
+        reader: _TermReader = _TermReader()
+        reader.read(references)
+        self.references.swap(reader.terms)
+        reader.read(hits)
+        self.hits.swap(reader.terms)
+        self.names, self.group_numbers = reader.names, IntMap()
         for index in range(self.references.size()):
             term = self.references[index]
             key = pack(term.utterance, term.keyword)
@@ -127,23 +183,6 @@ class TermAlignment:
     def sizes(self) -> tuple[int, int]:
         """The numbers of references and of hits."""
         return self.references.size(), self.hits.size()
-
-    @cython.cfunc
-    def read(self, rspecifier: str, terms: cython.pointer[vector[Term]]) -> None:
-        reader: _TermReader = _TermReader()
-        for key, _ in read_table(rspecifier, reader.read):
-            if (keyword := self.numbers.get(key)) is None:
-                keyword = self.numbers[key] = len(self.names)
-                self.names.append(key_bytes(key))
-            values = reader.values
-            for place in range(4):
-                if not fabs(values[place]) < (1e9 if place < 3 else INFINITY):
-                    raise KaldiPyError(f"{rspecifier}: {printable(key)} has a number out of range")
-            term: Term = Term(keyword, 0, 0, 0, values[3], -1)
-            term.utterance = cython.cast(cython.int, values[0])
-            term.start = cython.cast(cython.int, values[1])
-            term.end = cython.cast(cython.int, values[2])
-            terms.push_back(term)
 
     @cython.cfunc
     @cython.exceptval(check=False)

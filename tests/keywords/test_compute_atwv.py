@@ -1,6 +1,7 @@
 """`compute-atwv` beside Kaldi's."""
 
 import random
+import struct
 
 import pytest
 
@@ -44,5 +45,25 @@ def test_kaldis_bytes(options, references, hits, same_as_kaldi, tmp_path):
 )
 def test_faulty_input(trials, hit, cause, ours, tmp_path):
     (tmp_path / "ref").write_text("KW-1 1 0 9 1\n")
-    (tmp_path / "hyp").write_text(f"{hit}\n")
+    (tmp_path / "hyp").write_text(f"KW-2 1 0 9 1\n{hit}\nKW-3 1 0 9 1\n")
     assert cause in ours.error(f"compute-atwv {trials} ark:ref ark:hyp")
+
+
+def test_binary_tables_and_scripts(ours, tmp_path):
+    rows = [(1, 0, 9, 0.75), (2, 5, 30, 0.5), (1, 100, 130, 0.25)]
+    lines = [f"KW-{n % 2} {' '.join(map(str, row))}" for n, row in enumerate(rows)]
+    (tmp_path / "text").write_text("\r\n".join(lines))
+    values = [b"\0B\4\4\0\0\0" + b"".join(struct.pack("<Bd", 8, v) for v in row) for row in rows]
+    (tmp_path / "binary").write_bytes(
+        b"".join(b"KW-%d %s" % (n % 2, v) for n, v in enumerate(values))
+    )
+    offsets = [5 + sum(len(line) + 2 for line in lines[:n]) for n in range(3)]
+    (tmp_path / "scp").write_text(
+        "".join(f"KW-{n % 2} text:{at}\n" for n, at in enumerate(offsets))
+    )
+    command = "compute-atwv 9000 ark:text {} csv; cat csv"
+    expected = ours.text(command.format("ark:text"))
+    assert "ATWV = 0.7500" in expected
+    assert (
+        ours.text(command.format("ark:binary")) == expected == ours.text(command.format("scp:scp"))
+    )

@@ -6,11 +6,13 @@ off the graph cost of a path for each occurrence, so 2.3 makes the path ten time
 
 from __future__ import annotations
 
-import argparse
-
 from kaldi_py.cli.arguments import scoring as score_options
 from kaldi_py.keywords.boosting import USUAL_BONUS, boost
 from kaldi_py.table.outputs import print_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Working with decodes"
 EXAMPLE = (

@@ -6,7 +6,6 @@ With references it also reports precision and recall; with their times, ATWV and
 
 from __future__ import annotations
 
-import argparse
 import os
 
 from kaldi_py import log
@@ -14,6 +13,10 @@ from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option,
 from kaldi_py.cli.command import UsageError
 from kaldi_py.cluster.launcher import IN_PROCESS
 from kaldi_py.table.outputs import print_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py search exp/tri1/graph exp/tri1/decode_dev keywords.txt --data data/dev"
