@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_UNDERSTOOD = {"action", "choices", "default", "dest", "help", "metavar", "nargs", "type"}
+_FLAGS = ("store_true", "store_const")
+_UNDERSTOOD = {"action", "choices", "const", "default", "dest", "help", "metavar", "nargs", "type"}
 _Namespace = type(sys.implementation)
 
 
@@ -35,7 +36,7 @@ class QuickParser:
 
     def add_argument(self, *names: str, **details: Any) -> None:
         action, default = details.get("action"), details.get("default")
-        if details.keys() - _UNDERSTOOD or action not in (None, "append", "store_true"):
+        if details.keys() - _UNDERSTOOD or action not in (None, "append", *_FLAGS):
             raise NeedsArgparse
         name = next((name for name in names if name.startswith("--")), names[0])
         destination = details.setdefault("dest", name.lstrip("-").replace("-", "_"))
@@ -60,10 +61,10 @@ class QuickParser:
             if not details or "nargs" in details or (equals and not text):
                 raise NeedsArgparse
             action, destination = details.get("action"), details["dest"]
-            if action == "store_true" and not equals:
-                values[destination] = True
+            if action in _FLAGS and not equals:
+                values[destination] = details.get("const", True)
                 continue
-            if action == "store_true" or (text := text or next(rest, "-")).startswith("-"):
+            if action in _FLAGS or (text := text or next(rest, "-")).startswith("-"):
                 raise NeedsArgparse
             value = _converted(text, details)
             values[destination] = [*(values[destination] or ()), value] if action else value

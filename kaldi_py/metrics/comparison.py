@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option, some_keys
@@ -20,8 +19,7 @@ JSON_VERSION = 1
 FEWEST_CHANGES = 10
 
 
-@dataclass(frozen=True)
-class Block:
+class Block(NamedTuple):
     """An utterance or a speaker. With alternatives or numerals, the word counts can differ."""
 
     key: str
@@ -35,8 +33,7 @@ class Block:
         return self.errors_b - self.errors_a
 
 
-@dataclass(frozen=True)
-class PairedTest:
+class PairedTest(NamedTuple):
     """B's rate less A's, in points, over resampled blocks (Bisani and Ney, 2004).
 
     The 95% interval and the two-sided p-value are None where too few blocks differ.
@@ -170,7 +167,7 @@ class Comparison:
             }
 
         def test(found: PairedTest | None) -> dict[str, Any] | None:
-            return asdict(found) | {"significant": found.significant} if found else None
+            return found._asdict() | {"significant": found.significant} if found else None
 
         return {
             "version": JSON_VERSION,
@@ -182,8 +179,8 @@ class Comparison:
             "relative": self.relative,
             "by_utterance": test(self.by_utterance),
             "by_speaker": test(self.by_speaker),
-            "speakers": list(map(vars, self.speakers)),
-            "changed": [vars(self.utterances[index]) for index in self.changed()],
+            "speakers": [speaker._asdict() for speaker in self.speakers],
+            "changed": [self.utterances[index]._asdict() for index in self.changed()],
             "conclusion": self.conclusion,
             "verdict": verdict(self),
         }

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import argparse
-
 from kaldi_py.cli.command import boolean
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import argparse
     from typing import Any
 
 _TUNED = "default: as tuned by scoring"

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from kaldi_py.cli.arguments.decode import add_output_option
 from kaldi_py.metrics.alignment import MODES
 from kaldi_py.table.outputs import Output, print_text
 from kaldi_py.text.inputs.detection import FORMATS
-from kaldi_py.text.rules import CASE_LANGUAGES, NORMALISERS, NUMBER_LANGUAGES, UNITS, TextRules
-from kaldi_py.text.settings import TextOptions, TextSettings
+from kaldi_py.text.rules import CASE_LANGUAGES, NORMALISERS, NUMBER_LANGUAGES, UNITS
+from kaldi_py.text.settings import TextOptions
+
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:
@@ -79,7 +81,9 @@ def add_text_options(parser: argparse.ArgumentParser, mode: str = "all") -> None
     add("--nfkc", action="store_true", help="unify Unicode widths and forms")
     add("--ignore-marks", action="store_true", help="drop Arabic and Hebrew points, and invisibles")
     add("--simplified", action="store_true", help="convert traditional Chinese, by OpenCC")
-    add("--ignore-case", action=argparse.BooleanOptionalAction, help="fold upper and lower case")
+    case: dict[str, Any] = {"action": "store_const", "dest": "ignore_case"}
+    add("--ignore-case", const=True, help="fold upper and lower case", **case)
+    add("--no-ignore-case", const=False, help="keep them apart, under --sclite too", **case)
     add("--language", choices=CASE_LANGUAGES, help="fold case as Turkish or Azerbaijani does")
     add("--replace-letters", metavar="FILE", help="table of letters to replace within words")
     add("--normalise", choices=NORMALISERS, help="apply the normaliser of the public leaderboards")
@@ -93,7 +97,3 @@ def text_options(arguments: argparse.Namespace) -> TextOptions:
     """The keyword arguments for `TextSettings.of`, and for the functions that call it."""
     options: Any = {name: getattr(arguments, name) for name in TextOptions.__annotations__}
     return options | {"ignore": " ".join(arguments.ignore)}
-
-
-def text_rules(arguments: argparse.Namespace) -> TextRules:
-    return TextSettings.of(**text_options(arguments)).rules

@@ -6,7 +6,7 @@ A and B are decode directories, each taken as it was tuned, or hypothesis files 
 
 from __future__ import annotations
 
-import argparse
+from typing import TYPE_CHECKING
 
 from kaldi_py.cli.arguments.decode import add_decode_options, decode_options
 from kaldi_py.cli.arguments.text import (
@@ -20,6 +20,9 @@ from kaldi_py.metrics.render.alignment_view import AlignmentView
 from kaldi_py.metrics.render.comparison_text import change_lines, summary_lines
 from kaldi_py.metrics.render.error_rate_json import as_json
 from kaldi_py.reporting.results.comparing import compare
+
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py compare exp/tri1/decode_test exp/tri2/decode_test"

@@ -6,13 +6,16 @@ scored, in memory unless --write is given. One that cannot be is listed with the
 
 from __future__ import annotations
 
-import argparse
+from typing import TYPE_CHECKING
 
 from kaldi_py.cli.arguments.decode import add_output_option
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.recipe.outputs import GuardedOutput, OutputKind
 from kaldi_py.reporting.results.table import results
 from kaldi_py.reporting.results.table_text import FORMATS
+
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py results exp --tune-on dev --baseline tri1"

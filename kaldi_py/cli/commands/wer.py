@@ -7,8 +7,8 @@ hypothesis counts as deletions.
 
 from __future__ import annotations
 
-import argparse
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from kaldi_py.cli.arguments.text import (
     add_output_options,
@@ -22,6 +22,9 @@ from kaldi_py.metrics.error_rate import ErrorRate, rate_line
 from kaldi_py.metrics.inputs import read_inputs
 from kaldi_py.metrics.render.error_rate_text import summary
 from kaldi_py.text.settings import TextSettings
+
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Scoring and diagnosis"
 EXAMPLE = "kaldi-py wer --unit mixed --ignore-punctuation --alignments ref.txt hyp.txt"
