@@ -13,14 +13,13 @@ from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.counts import ErrorCounts
-from kaldi_py.native.parallel import ordered_map, usable_cores
 from kaldi_py.table.text import clean_spaces
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_BYTES_PER_THREAD = 500_000
+PART_BYTES = cython.declare(cython.int, 400_000)
 
 
 def as_strings(sentences: Any) -> list[str]:
@@ -95,24 +94,35 @@ def _line_size(line: cython.p_const_char, limit: cython.p_const_char) -> cython.
     return cython.cast(cython.p_char, memchr(line, ord("\n"), limit - line)) - line
 
 
-@cython.cfunc
-def _have_same_keys(references: bytes, hypotheses: bytes) -> cython.bint:
-    """Tell whether each line has the key of the other text's line, and no key occurs twice."""
+def paired_parts(references: bytes, hypotheses: bytes) -> list[tuple[slice, slice]]:
+    """Cut two clean Kaldi texts into parts that can be scored apart, and that fit the cache.
+
+    There are none unless the texts have the same keys in the same order, each once.
+    """
     said: cython.p_const_char = references
     heard: cython.p_const_char = hypotheses
     said_limit, heard_limit = said + len(references), heard + len(hypotheses)
     codes = vector[cython.ulonglong]()
+    parts = []
+    first: cython.Py_ssize_t = 0
+    other_first: cython.Py_ssize_t = 0
     while said < said_limit and heard < heard_limit:
         said_size, heard_size = _line_size(said, said_limit), _line_size(heard, heard_limit)
         length: cython.Py_ssize_t = end_of_word(said, said_limit) - said
         if not 0 < length <= heard_size or memcmp(said, heard, length):
-            return False
+            return []
         if not _is_blank(heard[length]) or max(said_size, heard_size) > MAX_WORDS:
-            return False
+            return []
         codes.push_back(fingerprint(said, length, length) | 1)
         said += said_size + 1
         heard += heard_size + 1
-    return said == said_limit and heard == heard_limit and _are_distinct(cython.address(codes))
+        end: cython.Py_ssize_t = len(references) - (said_limit - said)
+        if end - first > PART_BYTES or said == said_limit:
+            other_end: cython.Py_ssize_t = len(hypotheses) - (heard_limit - heard)
+            parts.append((slice(first, end), slice(other_first, other_end)))
+            first, other_first = end, other_end
+    is_whole = said == said_limit and heard == heard_limit
+    return parts if is_whole and _are_distinct(cython.address(codes)) else []
 
 
 @cython.cfunc
@@ -131,26 +141,8 @@ def _are_distinct(codes: cython.pointer[vector[cython.ulonglong]]) -> cython.bin
     return True
 
 
-def count_paired_lines(references: bytes, hypotheses: bytes) -> ErrorCounts | None:
-    """Count on all cores, if two clean Kaldi texts have the same keys in the same order."""
-    if not references or not _have_same_keys(references, hypotheses):
-        return None
-    parts = min(usable_cores(), len(references) // _BYTES_PER_THREAD + 1)
-
-    def count(part: int) -> ErrorCounts:
-        return count_errors(references, hypotheses, 1, parts, part)
-
-    return sum(ordered_map(count, range(parts), parts), ErrorCounts())
-
-
-def count_errors(
-    references: bytes,
-    hypotheses: bytes,
-    keys: cython.int = 0,
-    parts: cython.int = 1,
-    part: cython.int = 0,
-) -> ErrorCounts:
-    """Count the errors in one part of equally many lines, which start with so many equal `keys`.
+def count_errors(references: bytes, hypotheses: bytes, keys: cython.int = 0) -> ErrorCounts:
+    """Count the errors in equally many lines, which start with so many equal `keys`.
 
     Words that open both lines are only counted, since no tie involves them.
     """
@@ -166,15 +158,9 @@ def count_errors(
     inserted: cython.longlong = 0
     sentences: cython.longlong = 0
     wrong: cython.longlong = 0
-    line: cython.longlong = 0
     with cython.nogil:
         while said < said_limit and heard < heard_limit:
             said_size, heard_size = _line_size(said, said_limit), _line_size(heard, heard_limit)
-            line += 1
-            if (line >> 8) % parts != part:
-                said += said_size + 1
-                heard += heard_size + 1
-                continue
             shared = _shared_opening(said, heard, min(said_size, heard_size))
             words.clear()
             rows = add_words(said + shared, said_limit, vocabulary, cython.address(words))

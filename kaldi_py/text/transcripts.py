@@ -231,8 +231,11 @@ class Transcripts:
 
     def absent_from(self, other: Transcripts) -> list[int]:
         """The indexes of the utterances that the other set lacks."""
-        indexes = range(self.utterances.size())
-        return [index for index in indexes if other.find(self.utterances[index].key) < 0]
+        return [
+            index
+            for index in range(self.utterances.size())
+            if other.find(self.utterances[index].key) < 0
+        ]
 
     def at(self, indexes: list[int]) -> Transcripts:
         """Only these utterances, as a set that is `like` this one."""

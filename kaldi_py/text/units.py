@@ -54,6 +54,8 @@ def is_common_han(text: str) -> bool:
 def split_units(text: str, unit: str) -> list[str]:
     if unit == "word" and text.isalnum():
         return [text]
+    if is_common_han(text):
+        return list(text) if unit != "word" else [text]
     others = _PLAIN_LETTERS.sub("", text)
     if unit != "word" and (not others or is_common_han(others)):
         return _PLAIN_UNITS.findall(text) if unit == "mixed" else list(text)

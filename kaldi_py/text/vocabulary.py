@@ -95,6 +95,7 @@ class Vocabulary:
         while size <= 2 * count:
             size *= 2
         self.starts.reserve(count + 1)
+        self.characters.reserve(32 * count)
         return self.rehash(size) if size > self.slots.size() else 0
 
     @cython.cfunc
@@ -141,7 +142,12 @@ class Vocabulary:
 
     def joined(self) -> bytes:
         """Every spelling once, with spaces between them."""
-        return b" ".join([self.spelling(number) for number in range(self.size)])
+        joined = vector[cython.char]()
+        joined.reserve(self.characters.size() + self.size + 1)
+        for number in range(self.size):
+            joined.insert(joined.end(), self.text(number), self.text(number + 1))
+            joined.push_back(ord(" "))
+        return joined.data()[: max(cython.cast(cython.Py_ssize_t, joined.size()) - 1, 0)]
 
     def number(self, spelling: bytes) -> int:
         return self.intern(spelling, len(spelling))

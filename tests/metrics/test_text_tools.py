@@ -9,7 +9,7 @@ from support import CORPUS, needs_corpus
 
 from kaldi_py.metrics.alignment import Alignment
 from kaldi_py.metrics.counts import ErrorCounts
-from kaldi_py.metrics.sentences import count_paired_lines
+from kaldi_py.metrics.sentences import count_errors, paired_parts
 from kaldi_py.text.transcripts import Transcripts
 
 ALL_THREE = (
@@ -165,11 +165,18 @@ def test_paired_lines_are_counted_as_an_alignment_counts_them():
         said, heard = text(keys), text(keys)
         reference = Transcripts(said, "")
         expected = Alignment(reference, Transcripts(heard, "", reference)).counts
-        assert count_paired_lines(said, heard) == expected
-        for odd in ([*keys, keys[0]], [*keys, b""]):
-            assert (
-                count_paired_lines(text(odd[:-1]) + odd[-1] + b"\n", heard + odd[-1] + b"\n")
-                is None
-            )
+        parts = paired_parts(said, heard)
+        assert sum(count_errors(said[a], heard[b], 1) for a, b in parts) == expected
+        assert (len(parts) > 1) == (size > 700)
+        for odd in (keys[0] + b"\n", b"\n"):
+            assert not paired_parts(said + odd, heard + odd)
         for other in (keys[:-1], [*keys, b"v"], [keys[0] + b"x", *keys[1:]], [b"u", *keys[1:]]):
-            assert count_paired_lines(said, text(other)) is None
+            assert not paired_parts(said, text(other))
+
+
+def test_texts_that_are_scored_in_parts(same_as_kaldi, tmp_path):
+    rng = random.Random(0)
+    for name in "ab":
+        sentences = (" ".join(rng.choices("abcd", k=rng.randrange(1, 30))) for _ in range(30_000))
+        (tmp_path / name).write_text("".join(f"u{n} {s}\n" for n, s in enumerate(sentences)))
+    same_as_kaldi("compute-wer ark:a ark:b; align-text ark:a ark:b ark,t:-")
