@@ -2,14 +2,20 @@
 
 from __future__ import annotations
 
-import argparse
 import sys
 
 from kaldi_py.cli.command import UsageError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    import argparse
     from collections.abc import Iterable
+
+
+def _type_error(message: str) -> Exception:
+    from argparse import ArgumentTypeError
+
+    return ArgumentTypeError(message)
 
 
 def encoding_name(name: str) -> str:
@@ -18,7 +24,7 @@ def encoding_name(name: str) -> str:
             return name
     except (LookupError, ValueError):
         pass
-    raise argparse.ArgumentTypeError(f"'{name}' is not an encoding that Kaldi's files can have")
+    raise _type_error(f"'{name}' is not an encoding that Kaldi's files can have")
 
 
 def confidence(text: str) -> float:
@@ -27,7 +33,7 @@ def confidence(text: str) -> float:
             return float(text)
     except ValueError:
         pass
-    raise argparse.ArgumentTypeError(f"expected a confidence from 0 to 1, not '{text}'")
+    raise _type_error(f"expected a confidence from 0 to 1, not '{text}'")
 
 
 def add_cmd_option(parser: argparse.ArgumentParser) -> None:
@@ -42,12 +48,15 @@ def add_unit_option(parser: argparse.ArgumentParser, when: str) -> None:
 
 def add_word_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--encoding", help="encoding of the words, if it is not UTF-8")
-    pieces = parser.add_mutually_exclusive_group()
     help = "join word pieces into words (default: if the recipe's filter does)"
-    pieces.add_argument("--join-pieces", action="store_true", default=None, help=help)
-    pieces.add_argument(
-        "--keep-pieces", action="store_false", default=None, dest="join_pieces", help="never do"
-    )
+    parser.add_argument("--join-pieces", action="store_true", help=help)
+    parser.add_argument("--keep-pieces", action="store_true", help="never join them")
+
+
+def joins_pieces(arguments: argparse.Namespace) -> bool | None:
+    if arguments.join_pieces and arguments.keep_pieces:
+        raise UsageError("give --join-pieces or --keep-pieces, not both")
+    return False if arguments.keep_pieces else arguments.join_pieces or None
 
 
 def name_paths(arguments: argparse.Namespace, *names: str) -> None:

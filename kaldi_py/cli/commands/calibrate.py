@@ -5,7 +5,6 @@ The fitted file is for `kaldi-py transcribe --calibration`.
 
 from __future__ import annotations
 
-import argparse
 import os
 
 from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option, decode_options
@@ -13,6 +12,7 @@ from kaldi_py.cli.arguments.transcription import (
     add_cmd_option,
     add_unit_option,
     add_word_options,
+    joins_pieces,
     name_paths,
     warn,
 )
@@ -20,6 +20,10 @@ from kaldi_py.cli.command import UsageError
 from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 from kaldi_py.transcription.calibrate import CalibrationResult, calibrate
 from kaldi_py.transcription.quality import REVIEW_PERCENTS, Quality
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py calibrate data/dev exp/tri1/decode_dev calibration.json"
@@ -87,12 +91,13 @@ def run(arguments: argparse.Namespace) -> int:
     if os.path.abspath(arguments.output) == os.path.abspath(arguments.calibration):
         raise UsageError("-o is for the figures, so it cannot name the calibration")
     check_output(arguments.output, kind)
-    same_names = ("data", "evaluate", "unit", "encoding", "join_pieces", "cmd")
+    same_names = ("data", "evaluate", "unit", "encoding", "cmd")
     result = calibrate(
         arguments.decode,
         arguments.calibration,
         **decode_options(arguments),
         **{name: getattr(arguments, name) for name in same_names},
+        join_pieces=joins_pieces(arguments),
         progress=True,
     )
     warn(result.warnings)

@@ -6,13 +6,15 @@ Name the best system first, since its votes weigh a little more. For decodes wit
 
 from __future__ import annotations
 
-import argparse
-
 from kaldi_py.cli.arguments.decode import add_output_option
 from kaldi_py.cli.arguments.transcription import add_unit_option, confidence, warn
 from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 from kaldi_py.transcription.render.formats import CTM_FILE
 from kaldi_py.transcription.rover import NULL_CONFIDENCE, rover
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py rover tri1.ctm tri2.ctm whisper.ctm -o voted.ctm"

@@ -6,7 +6,6 @@
 
 from __future__ import annotations
 
-import argparse
 import os
 import sys
 
@@ -22,6 +21,10 @@ from kaldi_py.cli.command import UsageError
 from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 from kaldi_py.transcription.selection import render
 from kaldi_py.transcription.selection.select import select
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py select exp/tri1/decode_pool data/pool data/pool_sure --min-confidence 0.9"

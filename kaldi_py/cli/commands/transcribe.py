@@ -6,7 +6,6 @@ the decode directory. Where it cannot know the true times, it says why and gives
 
 from __future__ import annotations
 
-import argparse
 import os
 
 from kaldi_py.cli.arguments.decode import add_decode_options, add_output_option, decode_options
@@ -14,6 +13,7 @@ from kaldi_py.cli.arguments.transcription import (
     add_cmd_option,
     add_word_options,
     confidence,
+    joins_pieces,
     name_paths,
     warn,
 )
@@ -24,6 +24,10 @@ from kaldi_py.table.outputs import key_file_name
 from kaldi_py.transcription.render import formats
 from kaldi_py.transcription.transcribe import transcribe
 from kaldi_py.transcription.transcript import Transcript
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 GROUP = "Working with decodes"
 EXAMPLE = "kaldi-py transcribe exp/tri1/decode_dev --data data/dev --format ctm"
@@ -46,9 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("paths", nargs="+", metavar="[GRAPH] DECODE", help="graph and decode directories")
     parser.usage = "%(prog)s [options] [GRAPH] DECODE"
-    either = parser.add_mutually_exclusive_group().add_argument
-    either("--format", choices=list(_KINDS), help="default: by the ending of -o, or else text")
-    either("--json", action="store_const", const="json", dest="format", help="--format json")
+    add("--format", choices=list(_KINDS), help="default: by the ending of -o, or else text")
+    add("--json", action="store_true", help="the same as --format json")
     add_output_option(parser)
     add("--data", help="data directory, to give times within the recordings of its segments")
     add("--keep-overlaps", action="store_true", help="keep all words of overlapping windows")
@@ -69,6 +72,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _check(arguments: argparse.Namespace) -> None:
     name_paths(arguments, "graph", "decode")
     ending = arguments.output.removesuffix(".gz").rpartition(".")[2]
+    if arguments.json and arguments.format not in (None, "json"):
+        raise UsageError("give --json or --format, not both")
+    ending = "json" if arguments.json else ending
     arguments.format = arguments.format or (ending if ending in _KINDS else "text")
     for option in ("output_dir", "grey_below", "line_width"):
         if getattr(arguments, option) is not None and arguments.format not in _SUBTITLES:
@@ -109,7 +115,8 @@ def run(arguments: argparse.Namespace) -> int:
     transcript = transcribe(
         arguments.decode,
         **decode_options(arguments),
-        **{name: getattr(arguments, name) for name in (*same_names.split(), "join_pieces", "cmd")},
+        **{name: getattr(arguments, name) for name in (*same_names.split(), "cmd")},
+        join_pieces=joins_pieces(arguments),
         times=True if format in ("ctm", *_SUBTITLES) else False if is_plain else None,
         confidences=format in ("json", "ctm") or below is not None or bool(arguments.grey_below),
         competitors=format == "json",
