@@ -12,8 +12,8 @@ from kaldi_py.recipe.outputs import OutputKind, check_output, write_output
 from kaldi_py.recipe.tuning import Decoding, chosen_beam
 from kaldi_py.table.inputs import open_file
 from kaldi_py.table.text import read_text
-from kaldi_py.transcription.correctness import LEFT_OUT, RIGHT, WRONG
-from kaldi_py.transcription.utterance import calibrate_words, word_features
+from kaldi_py.transcription.correctness import RIGHT, WRONG
+from kaldi_py.transcription.utterance import calibrate_words, regression_terms
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -29,7 +29,6 @@ _FEATURES = ("bias", "log_odds", "posterior", "neighbours")
 _FEWEST_EXAMPLES = 20
 _RIDGE = 1.0
 _MOST_STEPS = 100
-_BLOCK_UTTERANCES = 2000
 
 
 class Calibration(NamedTuple):
@@ -91,35 +90,35 @@ def load_calibration(path: str) -> Calibration:
         raise error.within(path) from None
 
 
+def _solved(rows: list[list[float]]) -> list[float]:
+    """Solve a positive definite system. Importing numpy would take a quarter of a usual run."""
+    for column in range(len(rows)):
+        pivot = [value / rows[column][column] for value in rows[column]]
+        rows = [[a - row[column] * b for a, b in zip(row, pivot, strict=True)] for row in rows]
+        rows[column] = pivot
+    return [row[-1] for row in rows]
+
+
 def fit_calibration(
     utterances: Sequence[TranscribedUtterance], marks: bytes, decoding: Decoding
 ) -> Calibration:
     """`marks` has a byte for each word in turn: `RIGHT`, `WRONG` or `LEFT_OUT`."""
-    import numpy as np
-
     right, wrong = marks.count(RIGHT), marks.count(WRONG)
     if min(right, wrong) < _FEWEST_EXAMPLES:
         raise KaldiPyError(
             f"a calibration needs at least {_FEWEST_EXAMPLES} right and {_FEWEST_EXAMPLES} wrong "
             f"words, and this decode has {right} and {wrong}"
         )
-    # Blocks keep the temporaries small, and too small for BLAS to start threads.
-    blocks, rest = [], np.frombuffer(marks, np.uint8)
-    for first in range(0, len(utterances), _BLOCK_UTTERANCES):
-        features = word_features(utterances[first : first + _BLOCK_UTTERANCES])
-        rows = np.frombuffer(features).reshape(-1, len(_FEATURES))
-        own, rest = rest[: len(rows)], rest[len(rows) :]
-        blocks.append((rows[own != LEFT_OUT].T.copy(), own[own != LEFT_OUT] == RIGHT))
-    coefficients = np.zeros(len(_FEATURES))
+    coefficients = [0.0] * len(_FEATURES)
     # Newton's method. The ridge keeps it finite when a feature is constant or separates the words.
     for _ in range(_MOST_STEPS):
-        slope, curvature = _RIDGE * coefficients, _RIDGE * np.eye(len(_FEATURES))
-        for columns, targets in blocks:
-            chances = (1 + np.tanh(coefficients @ columns / 2)) / 2
-            slope += columns @ (chances - targets)
-            curvature += (columns * (chances * (1 - chances))) @ columns.T
-        step = np.linalg.solve(curvature, slope)
-        coefficients -= step
-        if np.abs(step).max() < 1e-9:
-            return Calibration(decoding, tuple(round(value, 6) for value in coefficients.tolist()))
+        rows = regression_terms(utterances, marks, RIGHT, WRONG, coefficients)
+        for feature, row in enumerate(rows):
+            row[feature] += _RIDGE
+            row[-1] += _RIDGE * coefficients[feature]
+        steps = _solved(rows)
+        coefficients = [value - step for value, step in zip(coefficients, steps, strict=True)]
+        # Convergence is quadratic, so the next step would not show in six decimals.
+        if max(map(abs, steps)) < 1e-5:
+            return Calibration(decoding, tuple(round(value, 6) for value in coefficients))
     raise KaldiPyError("the calibration did not converge on these words")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import chain
+from itertools import accumulate, chain, pairwise
 from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError
@@ -12,7 +12,7 @@ from kaldi_py.recipe.filters import spaced_characters
 from kaldi_py.text.formats.kaldi import parse_transcripts
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
     from kaldi_py.recipe.data_dir import DataDir
     from kaldi_py.recipe.filters import Filters
@@ -43,18 +43,30 @@ def _units_of(
     return {word: scored.tokens(index) for index, word in enumerate(words)}
 
 
-def _by_word(unit_marks: bytes, sizes: bytes | list[int]) -> bytes:
+def _by_word(unit_marks: bytes, sizes: Iterable[int]) -> bytes:
     """A word is right if all its units are. `sizes` has their number for each word."""
-    import numpy as np
+    spans = pairwise(accumulate(sizes, initial=0))
+    marks = (unit_marks[first:end] for first, end in spans)
+    return bytes(WRONG if WRONG in own else own[0] if own else LEFT_OUT for own in marks)
 
-    counts = np.array(sizes, np.int32)
-    wrong_so_far = np.zeros(len(unit_marks) + 1, np.int32)
-    np.cumsum(np.frombuffer(unit_marks, np.uint8) == WRONG, out=wrong_so_far[1:])
-    ends = np.cumsum(counts, dtype=np.int32)
-    marks = np.frombuffer(unit_marks + bytes([LEFT_OUT]), np.uint8)[ends - counts]
-    marks[wrong_so_far[ends] > wrong_so_far[ends - counts]] = WRONG
-    marks[counts == 0] = LEFT_OUT
-    return marks.tobytes()
+
+def _unit_marks(
+    utterances: Sequence[TranscribedUtterance],
+    reference: Transcripts,
+    units: dict[bytes, list[bytes]],
+) -> bytes:
+    respelling = {word: b" ".join(parts) for word, parts in units.items()}
+    sink = Sink()
+    for utterance in utterances:
+        utterance.write_text(sink, respelling)
+    hypotheses = parse_transcripts(sink.take(), "the decode", reference)
+    alignment = Alignment(reference, hypotheses, gaps_first=False)
+    index_of_key = {key: index for index, key in enumerate(alignment.keys())}
+    steps = [
+        "-" * len(hypotheses.tokens(number)) if index is None else alignment.steps_of(index)
+        for number, index in enumerate(index_of_key.get(each.key) for each in utterances)
+    ]
+    return "".join(steps).encode().translate(_ONE_FOR_ONE, b"D")
 
 
 def mark_words(
@@ -72,20 +84,9 @@ def mark_words(
     reference = _as_scored(data.filtered_text(filters), data.text_path, split_by)
     tables = {id(each.spellings): each.spellings for each in utterances}.values()
     units = _units_of(sorted(set(chain(*tables)) - {b""}), filters, split_by)
-    respelling = {word: b" ".join(parts) for word, parts in units.items()}
-    sink = Sink()
-    for utterance in utterances:
-        utterance.write_text(sink, respelling)
-    hypotheses = parse_transcripts(sink.take(), "the decode", reference)
-    alignment = Alignment(reference, hypotheses, gaps_first=False)
-    index_of_key = {key: index for index, key in enumerate(alignment.keys())}
-    steps = [
-        "-" * len(hypotheses.tokens(number)) if index is None else alignment.steps_of(index)
-        for number, index in enumerate(index_of_key.get(each.key) for each in utterances)
-    ]
-    marks = "".join(steps).encode().translate(_ONE_FOR_ONE, b"D")
+    marks = _unit_marks(utterances, reference, units)
     sizes = {word: len(parts) for word, parts in units.items()}
     if set(sizes.values()) <= {1}:
         return marks
     words = chain.from_iterable(utterance.tokens() for utterance in utterances)
-    return _by_word(marks, list(map(sizes.__getitem__, words)))
+    return _by_word(marks, map(sizes.__getitem__, words))
