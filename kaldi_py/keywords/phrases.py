@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option, printable
 from kaldi_py.lang.symbols import SymbolTable
-from kaldi_py.table.inputs import open_file
+from kaldi_py.table.inputs import open_file, open_input
 from kaldi_py.table.text import is_utf8, read_text
 
 Units = tuple[str, ...]
@@ -141,7 +141,7 @@ def _kwlist_lines(content: bytes, path: str) -> list[_Line]:
 
 
 def _read_lines(path: str, symbols: SymbolTable, encoding: str | None) -> list[_Line]:
-    content = read_text(open_file(path))
+    content = read_text(open_input(path) if path == "-" else open_file(path))
     if content.lstrip().startswith((b"<kwlist", b"<?xml")):
         return _kwlist_lines(content, path)
     if is_utf8(content):

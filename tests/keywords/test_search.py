@@ -275,6 +275,10 @@ def test_a_name_that_the_lexicon_joins(tmp_path):
     assert [hit.words for hit in hits] == [("NEW", "YORK"), ("__New_York",)]
 
 
+def test_keywords_on_standard_input(ours):
+    assert "[ISRAEL]" in ours.text("echo israel | kaldi-py search $DECODE -")
+
+
 def test_words_that_are_not_utf8(ours, tmp_path):
     word_decode(tmp_path, [sausage(1, 2)], ["北京".encode("gbk"), "大学".encode("gbk")])
     (tmp_path / "utf8").write_text("京大\n")
