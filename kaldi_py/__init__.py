@@ -56,8 +56,9 @@ def __getattr__(name: str) -> object:
         raise AttributeError(f"module 'kaldi_py' has no attribute '{name}'")
     from importlib import import_module
 
-    return getattr(import_module(f"kaldi_py.{_MODULE_OF[name]}"), name)
+    value = globals()[name] = getattr(import_module(f"kaldi_py.{_MODULE_OF[name]}"), name)
+    return value
 
 
 def __dir__() -> list[str]:
-    return [*globals(), *__all__]
+    return [*{*globals(), *__all__}]

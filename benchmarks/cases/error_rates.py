@@ -29,12 +29,12 @@ CALLS = {
 }
 
 
-def python_calls(package: str, data: str, repeats: int) -> str:
+def python_calls(package: str, data: str, repeats: int, call: str = "") -> str:
     """Repeats keep the start-up and the reading of the files out of the ratio."""
     return f"""python -c '
 import {package}
 ref, hyp = (open("{data}" + side, encoding="utf8").read().splitlines() for side in ("_ref", "_hyp"))
-for _ in range({repeats}): {CALLS[package]}'"""
+for _ in range({repeats}): {call or CALLS[package]}'"""
 
 
 def beside(peer: str, name: str, data: str, repeats: int, *prepare: str) -> Case:
@@ -101,6 +101,13 @@ CASES = [
     beside("werx", "60,000 aishell utterances", "aishell", 20, *AISHELL),
     beside("jiwer", "60,000 kjv utterances", "kjv", 1, NOISY),
     beside("kaldialign", "60,000 kjv utterances", "kjv", 1, NOISY),
+    Case(
+        "`kaldi_py.wer`, one call for each of 60,000 utterances",
+        python_calls("kaldi_py", "kjv", 1, "list(map(kaldi_py.wer, ref, hyp))"),
+        (NOISY,),
+        python_calls("werx", "kjv", 1, "list(map(werx.wer, ref, hyp))"),
+        "werx",
+    ),
     beside("jiwer", "one utterance of 100,000 words", "long", 1, NOISY),
     Case(
         "`kaldi-py wer`, 60,000 aishell utterances",

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.metrics import held_texts
-from kaldi_py.metrics.alignment import check_mode
 from kaldi_py.metrics.counts import ErrorCounts
 from kaldi_py.metrics.error_rate import ErrorRate
 from kaldi_py.metrics.inputs import read_inputs
 from kaldi_py.metrics.sentences import as_lines, count_errors
 from kaldi_py.native.parallel import ordered_map
-from kaldi_py.text.rules import TextRules
 from kaldi_py.text.settings import TextOptions, TextSettings
 from kaldi_py.text.transcripts import Transcripts
 
@@ -25,6 +23,8 @@ if TYPE_CHECKING:
     from kaldi_py.metrics.inputs import Source
 
 _BATCH = 4000
+_PLAIN = TextSettings()
+_NO_LIST = (Mapping, os.PathLike, Transcripts)
 
 
 def wer(
@@ -38,24 +38,22 @@ def wer(
     >>> wer("the cat sat down", "the hat sat down").percent
     25.0
     """
-    settings = TextSettings.of(**options)
+    settings = TextSettings.of(**options) if options else _PLAIN
     sources = [reference] if hypothesis is None else [reference, hypothesis]
     _refuse_file_names(sources)
     sources = [[source] if isinstance(source, str) else source for source in sources]
-    is_plain = settings._replace(mode=None) == TextSettings()
-    if is_plain and not any(isinstance(s, Mapping | os.PathLike) for s in sources):
+    if settings == _PLAIN and all(type(s) is list or not isinstance(s, _NO_LIST) for s in sources):
         lists = held_texts.as_lists(sources)
-        if len(lists[0]) > _BATCH:
-            result = _BatchedErrorRate(lists[0], lists[1], settings.mode or "all")
-            if result.counts.words:
-                return result
+        result = _CountedErrorRate(*lists)
+        if result.counts.words:
+            return result
         sources = list(lists)
     return read_inputs(sources, settings).error_rate()
 
 
 def _refuse_file_names(sources: list[Source]) -> None:
     """One word may well be a file's name by chance, as `yes` is, but hardly both sides."""
-    names = [s for s in sources if isinstance(s, str) and os.path.exists(s)]
+    names = [s for s in sources if isinstance(s, str) and _exists(s)]
     if names and (len(set(names)) == len(sources) or any(map(_looks_like_path, names))):
         name = printable(names[0])
         raise KaldiPyError(
@@ -64,17 +62,24 @@ def _refuse_file_names(sources: list[Source]) -> None:
         )
 
 
+def _exists(name: str) -> bool:
+    """This is `os.path.exists` without its exception, which costs as much as scoring a sentence."""
+    return name.isprintable() and os.access(name, os.F_OK)
+
+
 def _looks_like_path(name: str) -> bool:
     return any(mark in name.strip("./") for mark in "./")
 
 
-class _BatchedErrorRate(ErrorRate):
-    """Totals of a long list come from all cores. The alignment waits until it is asked for."""
+class _CountedErrorRate(ErrorRate):
+    """Only the totals are counted, on all cores. The alignment waits until it is asked for."""
 
-    def __init__(self, references: list[str], hypotheses: list[str], mode: str) -> None:
-        check_mode(mode)
-        self.rules, self.mode, self._key_of = TextRules(), mode, int
+    def __init__(self, references: list[str], hypotheses: list[str]) -> None:
+        self.rules, self.mode, self._key_of = _PLAIN.rules, "all", int
         self._lists = references, hypotheses
+        if len(references) <= _BATCH:
+            self.counts = count_errors(as_lines(references), as_lines(hypotheses))
+            return
         parts = (slice(start, start + _BATCH) for start in range(0, len(references), _BATCH))
         batches = ((as_lines(references[part]), as_lines(hypotheses[part])) for part in parts)
         self.counts = sum(ordered_map(lambda batch: count_errors(*batch), batches), ErrorCounts())

@@ -11,12 +11,13 @@ from kaldi_py.metrics.sentences import as_lines, as_strings
 from kaldi_py.text.transcripts import Transcripts
 
 _BOM = "\ufeff"
+_UNPAIRED = (str, Mapping, os.PathLike, Transcripts, set, frozenset, bytes)
 
 
 def as_lists(sources: Sequence[Any]) -> list[list[str]]:
     """Checks that the sources pair up by position."""
     for source in sources:
-        if isinstance(source, str | Mapping | os.PathLike | Transcripts | set | frozenset | bytes):
+        if type(source) is not list and isinstance(source, _UNPAIRED):
             raise TypeError(
                 "give all the texts alike, as strings, lists, mappings or paths; "
                 f"a {type(source).__name__} cannot be paired with the others"

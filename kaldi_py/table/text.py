@@ -39,7 +39,7 @@ def clean_lines(data: bytes, name: str) -> bytes:
 
 def clean_spaces(data: bytes) -> bytes:
     """In UTF-8 text, make wide and no-break spaces plain, and drop the BOMs of joined files."""
-    if not any(first_byte in data for first_byte in b"\xc2\xe3\xef"):
+    if 0xC2 not in data and 0xE3 not in data and 0xEF not in data:
         return data
     cleaned = data.replace(b"\n" + _BOM, b"\n")
     for space in "\u3000\u00a0":

@@ -7,7 +7,7 @@ from support import DEMO
 
 from kaldi_py import KaldiPyError, wer
 from kaldi_py.text.normalise.pieces import join_pieces
-from kaldi_py.text.normalise.whisper import WhisperNormaliser, plain_normaliser
+from kaldi_py.text.normalise.whisper import normaliser_for, plain_normaliser
 from kaldi_py.text.rules import NORMALISERS
 
 FULL = {"unit": "char", "nfkc": True, "ignore_punctuation": True}
@@ -104,7 +104,7 @@ HE'S been got gone, done won't on't y'all Mr. st s th nd 1 2 10 1,000 3.5 .5 5. 
 @pytest.mark.parametrize("name", NORMALISERS)
 def test_whisper_by_runs_equals_whisper_by_sentences(name):
     rng = random.Random(0)
-    plain, fast = plain_normaliser(name), WhisperNormaliser(name, TRICKY)
+    plain, fast = plain_normaliser(name), normaliser_for(name, TRICKY)
     for _ in range(4000):
         some = [*rng.sample(TRICKY, 5), "cat", "and"]
         sentence = " ".join(rng.choices(some, k=rng.randrange(9)))

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from kaldi_py.errors import KaldiPyError, option, printable
-from kaldi_py.text.normalise.letters import Rewrite, letter_rewriter
+from kaldi_py.text.normalise.letters import letter_rewriter
 from kaldi_py.text.rules import TextRules
 from kaldi_py.text.transcripts import Transcripts
 from kaldi_py.text.units import split_units, without_punctuation
@@ -15,27 +16,53 @@ if TYPE_CHECKING:
     from kaldi_py.text.normalise.replacements import Replacer
 
 Pair = tuple[Transcripts, Transcripts]
+Speller = Callable[[bytes], bytes]
 # Shows a space that is counted. In a text, `count_spaces` takes this sign for a space.
 SPACE = "␣"
 
 
 def normalised(pair: Pair, rules: TextRules) -> Pair:
     """Steps that look at one word run once per distinct word; only the rest see sentences."""
-    rewrite = letter_rewriter(rules)
-
-    def split(word: str) -> str:
-        word = without_punctuation(word) if rules.ignore_punctuation else word
-        if rules.count_spaces:
-            return " ".join("".join(SPACE + part for part in word.split()))
-        return " ".join(split_units(word, rules.unit))
-
     if rules.normalise or rules.ignore or rules.replace or rules.numbers:
-        pair = _respelled(_reworded(_before_replacing(pair, rules), rules), split)
+        pair = _respelled(
+            _reworded(_before_replacing(pair, rules), rules), _speller(rules, letters=False)
+        )
     else:
-        pair = _respelled(_joined(pair, rules), lambda word: split(rewrite(word)))
+        pair = _respelled(_joined(pair, rules), _speller(rules))
     if rules.count_spaces:
         return _each_sentence(pair, lambda sentence: sentence.removeprefix(SPACE))
     return pair
+
+
+@lru_cache(8)
+def _speller(rules: TextRules, letters: bool = True, units: bool = True) -> Speller:
+    """Return what changes a word's `letters`, splits it into `units`, or both.
+
+    It remembers its words, since programs often score one utterance in each call.
+    """
+    rewrite = letter_rewriter(rules) if letters else str
+
+    @lru_cache(20_000)
+    def spell(word: bytes) -> bytes:
+        text = rewrite(_decoded(word))
+        if not units:
+            return " ".join(text.split()).encode()
+        text = without_punctuation(text) if rules.ignore_punctuation else text
+        if rules.count_spaces:
+            return " ".join("".join(SPACE + part for part in text.split())).encode()
+        return " ".join(split_units(text, rules.unit)).encode()
+
+    return spell
+
+
+def _decoded(word: bytes) -> str:
+    try:
+        return word.decode()
+    except UnicodeDecodeError:
+        raise KaldiPyError(
+            f"'{printable(word, 30)}' is not UTF-8, so its characters are unknown; "
+            f"name the encoding, as in {option('encoding', 'gbk')}"
+        ) from None
 
 
 def replaces_nothing(pair: Pair, rules: TextRules) -> bool:
@@ -50,20 +77,20 @@ def _joined(pair: Pair, rules: TextRules) -> Pair:
         return pair
     from kaldi_py.text.normalise.pieces import join_pieces
 
-    return _each_sentence(_respelled(pair, str), join_pieces)
+    return _each_sentence(_respelled(pair, lambda word: _decoded(word).encode()), join_pieces)
 
 
 def _before_replacing(pair: Pair, rules: TextRules) -> Pair:
-    rewrite = letter_rewriter(rules)
-    pair = _respelled(_joined(pair, rules), lambda word: " ".join(rewrite(word).split()))
+    pair = _respelled(_joined(pair, rules), _speller(rules, units=False))
     if not rules.normalise:
         return pair
-    from kaldi_py.text.normalise.whisper import WhisperNormaliser
+    from kaldi_py.text.normalise.whisper import normaliser_for
 
     words = pair[0].vocabulary.joined().decode().split(" ")
-    return _each_sentence(pair, WhisperNormaliser(rules.normalise, words))
+    return _each_sentence(pair, normaliser_for(rules.normalise, words))
 
 
+@lru_cache(2)
 def _replacer(rules: TextRules) -> Replacer:
     from kaldi_py.text.normalise.replacements import Replacer
 
@@ -87,18 +114,9 @@ def _reworded(pair: Pair, rules: TextRules) -> Pair:
     return _rewritten(pair, list(map(_lines, spelled)))
 
 
-def _respelled(pair: Pair, spell: Rewrite) -> Pair:
-    def spell_bytes(word: bytes) -> bytes:
-        try:
-            return spell(word.decode()).encode()
-        except UnicodeDecodeError:
-            raise KaldiPyError(
-                f"'{printable(word, 30)}' is not UTF-8, so its characters are unknown; "
-                f"name the encoding, as in {option('encoding', 'gbk')}"
-            ) from None
-
+def _respelled(pair: Pair, spell: Speller) -> Pair:
     cache: dict[int, bytes] = {}
-    return _rewritten(pair, [side.respelled(spell_bytes, cache) for side in pair])
+    return _rewritten(pair, [side.respelled(spell, cache) for side in pair])
 
 
 def _each_sentence(pair: Pair, rewrite: Callable[[str], str]) -> Pair:

@@ -40,7 +40,7 @@ class Replacer:
             if branch.replacement not in (None, new):
                 raise KaldiPyError(f"'{printable(old)}' has two different replacements")
             branch.replacement = new
-        self._pieces_of = functools.cache(self._piece.findall)
+        self._pieces_of = functools.lru_cache(100_000)(self._piece.findall)
 
     def _found(self, sentence: str) -> Iterator[tuple[int, int, str]]:
         """Yields the numbers of the first and last piece of each match, and its replacement."""

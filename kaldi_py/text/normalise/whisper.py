@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import cache
 
 from kaldi_py.errors import KaldiPyError, printable
 
@@ -29,7 +30,11 @@ _BESIDE_NUMBERS = {"and", "a"}
 # The package adds these to OpenAI's list, so the published figures were made without them.
 _ADDITIONS = (r"\bkinda\b", r"\bsorta\b", r"\bdunno\b", r"\bcause\b")
 
+_MOST_REMEMBERED = 100_000
+_known: dict[str, WhisperNormaliser] = {}
 
+
+@cache
 def plain_normaliser(name: str) -> Callable[[str], str]:
     """The package's own function of a sentence."""
     if name == "whisper-basic":
@@ -44,21 +49,40 @@ def plain_normaliser(name: str) -> Callable[[str], str]:
     return english
 
 
-class WhisperNormaliser:
-    """Gives the words that `plain_normaliser` gives, for sentences made of the given `words`."""
+def normaliser_for(name: str, words: Iterable[str]) -> WhisperNormaliser:
+    """Return a normaliser that knows the words, and those of earlier calls while they are few."""
+    if name not in _known or _known[name].size > _MOST_REMEMBERED:
+        _known[name] = WhisperNormaliser(name)
+    normaliser = _known[name]
+    normaliser.learn(words)
+    return normaliser
 
-    def __init__(self, name: str, words: Iterable[str]) -> None:
+
+class WhisperNormaliser:
+    """Gives the words that `plain_normaliser` gives, for sentences of words that it has learnt."""
+
+    def __init__(self, name: str) -> None:
         self._plain = plain = plain_normaliser(name)
         numbers = getattr(plain, "standardize_numbers", None)
         self._near_words = (numbers.words | _SPANNING) - _BESIDE_NUMBERS if numbers else set()
         self._filler = re.compile(getattr(plain, "ignore_patterns", ""))
         self._runs: dict[str, str] = {}
-        self._reach = {word: self._evident_reach(word) for word in words}
-        unsure = [word for word, reach in self._reach.items() if reach == _ALONE]
-        results = self._call(f" {_STAND_IN} ".join(["", *unsure, ""])).split(_STAND_IN)[1:-1]
-        self._result = dict(zip(unsure, map(str.strip, results), strict=True))
-        for word, result in self._result.items() if numbers else ():
-            self._reach[word] = self._english_reach(word, result)
+        self._reach: dict[str, str] = {}
+        self._result: dict[str, str] = {}
+
+    @property
+    def size(self) -> int:
+        return len(self._reach) + len(self._runs)
+
+    def learn(self, words: Iterable[str]) -> None:
+        """A word's reach is stored last, so that other threads never see half of what it needs."""
+        reach = {word: self._evident_reach(word) for word in words if word not in self._reach}
+        if unsure := [word for word in reach if reach[word] == _ALONE]:
+            results = self._call(f" {_STAND_IN} ".join(["", *unsure, ""])).split(_STAND_IN)[1:-1]
+            self._result.update(zip(unsure, map(str.strip, results), strict=True))
+        for word in unsure if self._near_words else ():
+            reach[word] = self._english_reach(word, self._result[word])
+        self._reach.update(reach)
 
     def _call(self, text: str) -> str:
         try:
