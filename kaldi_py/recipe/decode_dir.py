@@ -185,6 +185,12 @@ class DecodeDir:
             texts = list(filter(os.path.isfile, map(os.path.normpath, guesses)))
         return DataDir(os.path.dirname(texts[0]) or ".") if texts else None
 
+    def as_scored(self) -> DecodeDir:
+        """Return it with the references that it was scored on, if those are still there."""
+        if not (self.given_data and self._recorded_places("text")):
+            return self
+        return DecodeDir(self.path, graph=self._lang, model=self._model, recipe=self._recipe)
+
     def data(self) -> DataDir:
         if found := self.find_data():
             return found

@@ -58,7 +58,8 @@ def choose_decoding(
     if params_from:
         result = tuned_on(params_from, measure)
     elif decode and (lmwt is None or wip is None):
-        result = current_result(decode, measure)
+        # Data that is given for its segments or its references must not tune it anew.
+        result = current_result(decode.as_scored(), measure)
     tuned_beam = result.mbr_beam if result else None
     if decode and decode.is_combination and result is None:
         default, tuned_beam = Cell(*decode.record[LATTICES].outcome["cell"]).weighting, inf
