@@ -6,8 +6,9 @@ import shutil
 
 import pytest
 from support import DECODE, DEMO, GRAPH, ROOT
+from support.lattices import entry
 from support.long_recordings import make_long_recording
-from support.recipe import DEV, GRAPH_DIR, TEST, add_filter, decode_again
+from support.recipe import DEV, GRAPH_DIR, TEST, add_filter, decode_again, make_up
 
 import kaldi_py
 
@@ -127,6 +128,24 @@ def test_a_new_decode_is_not_taken_at_the_old_weights(ours, recipe):
     words = ours.text(f"kaldi-py transcribe {DEV}").splitlines()
     ours.out(score)
     assert words == scored_words(recipe / DEV)
+
+
+@pytest.mark.parametrize("scored", ["data/dev", "--nist data/dev_nist"])
+def test_other_references_leave_the_tuned_weights(scored, ours, recipe):
+    ours.out(f"kaldi-py score --min-lmwt 7 --max-lmwt 15 {scored} {GRAPH_DIR} {DEV}")
+    ours.out(f"mkdir other; kaldi-py transcribe {DEV} --lmwt 7 -o other/text")
+    tuned = kaldi_py.transcribe(recipe / DEV).decoding.weighting
+    assert tuned.lm_weight > 10
+    assert kaldi_py.transcribe(recipe / DEV, data=recipe / "other").decoding.weighting == tuned
+    assert kaldi_py.calibrate(recipe / DEV, data=recipe / "other").decoding.weighting == tuned
+
+
+def test_two_ids_with_one_spelling_are_one_word(tmp_path):
+    lattice = "0 1 1 0,0, | 0 1 2 0,0, | 0 1 3 0.1,0, | 1 0,0,"
+    make_up(tmp_path, b"u a\n", [entry("u", lattice)], [b"a", b"a", b"b"])
+    transcript = kaldi_py.transcribe(tmp_path / "decode", graph=tmp_path / "graph", lmwt=10)
+    (word,) = transcript.utterances[0].words
+    assert (word.text, word.confidence, word.competitors) == ("a", 0.6885, (("b", 0.3115),))
 
 
 def test_the_recipes_filter_counts_from_any_directory(ours, recipe):

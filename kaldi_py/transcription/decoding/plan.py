@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import partial
 from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -18,7 +17,6 @@ from kaldi_py.transcription.decoding.transcriber import Transcriber
 if TYPE_CHECKING:
     from kaldi_py.cluster.jobs import Cluster
     from kaldi_py.lang.lexicon import AlignLexicon
-    from kaldi_py.lang.symbols import SymbolTable
     from kaldi_py.lattice.weighting import Weighting
     from kaldi_py.transcription.decoding.word_times import TimeSource, WordTimer
     from kaldi_py.transcription.utterance import TranscribedUtterance
@@ -41,10 +39,6 @@ class Plan(NamedTuple):
     competitors: bool
 
 
-def _spell(symbols: SymbolTable, encoding: str | None, word: int) -> bytes:
-    return symbols.decoded(word, encoding).encode() if encoding else symbols.symbol_bytes(word)
-
-
 def _timer(source: TimeSource, lexicon: AlignLexicon | None) -> WordTimer:
     from kaldi_py.transcription.decoding.word_times import WordTimer
 
@@ -57,9 +51,9 @@ def _transcribe_files(
     plan: Plan, paths: list[str], lexicon: AlignLexicon | None = None, progress: bool = False
 ) -> list[list[TranscribedUtterance]]:
     """Return each file's utterances, in no order."""
-    spell = partial(_spell, read_symbols(plan.symbols), plan.encoding)
+    symbols = read_symbols(plan.symbols)
     timer = _timer(plan.times, lexicon) if plan.times else None
-    shares = [Transcriber(plan, spell, timer) for _ in range(usable_cores())]
+    shares = [Transcriber(plan, symbols, timer) for _ in range(usable_cores())]
     with Progress("Transcribing", None, progress) as advance:
         share_out(paths, shares, advance)
     return [

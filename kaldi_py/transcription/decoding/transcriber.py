@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.posterior.mbr import MbrDecoder
@@ -22,14 +23,13 @@ from cython.cimports.kaldi_py.transcription.utterance import (
     milliseconds,
     ten_thousandths,
 )
+from cython.cimports.libc.string import memcmp
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
-
     from kaldi_py.transcription.decoding.plan import Plan
     from kaldi_py.transcription.decoding.word_times import WordTimer
 
@@ -53,7 +53,8 @@ class Transcriber:
     """
 
     utterances = cython.declare(dict, visibility="readonly")
-    spell: Callable[[int], bytes]
+    symbols: SymbolTable
+    encoding: str | None
     spellings: list[bytes]
     spelling_of_id: IntMap
     timer: WordTimer | None
@@ -81,9 +82,10 @@ class Transcriber:
     competitors: vector[PackedCompetitor]
     untimed: dict[int, str]
 
-    def __init__(self, plan: Plan, spell: Callable[[int], bytes], timer: WordTimer | None) -> None:
+    def __init__(self, plan: Plan, symbols: SymbolTable, timer: WordTimer | None) -> None:
         self.utterances, self.untimed = {}, {}
-        self.spell, self.spellings, self.spelling_of_id = spell, [b""], IntMap()
+        self.symbols, self.encoding = symbols, plan.encoding
+        self.spellings, self.spelling_of_id = [b""], IntMap()
         self.spelling_of_id.at(0, 0)
         self.timer = timer
         self.speller = timer.new_speller() if timer else None
@@ -215,8 +217,8 @@ class Transcriber:
             slot = self.mbr.network.first_entry.data() + 2 * index + 1
             for place in range(slot[0], slot[1]):
                 other = self.mbr.network.entries.data() + place
-                if other.word == word.spelling:
-                    word.posterior = other.posterior
+                if self._is_same_word(other.word, word.spelling):
+                    word.posterior += other.posterior
                 elif self.with_competitors and other.posterior >= _LEAST_COMPETITOR:
                     share = ten_thousandths(other.posterior)
                     self.competitors.push_back(PackedCompetitor(other.word, share))
@@ -225,11 +227,25 @@ class Transcriber:
         return 0
 
     @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def _is_same_word(self, one: cython.int, other: cython.int) -> cython.bint:
+        """A table may give one spelling several ids."""
+        if one == other or not one:
+            return one == other
+        a, b, text = self.symbols.find(one), self.symbols.find(other), self.symbols.characters
+        return a.length == b.length and not memcmp(text + a.start, text + b.start, a.length)
+
+    @cython.cfunc
     @cython.exceptval(-1, check=False)
     def _spelling(self, word: cython.int) -> cython.int:
         number: cython.int = self.spelling_of_id.get(word, -1)
         if number < 0:
-            self.spellings.append(self.spell(word))
+            if self.encoding:
+                self.spellings.append(self.symbols.decoded(word, self.encoding).encode())
+            else:
+                self.spellings.append(self.symbols.symbol_bytes(word))
             number = self.spelling_of_id.at(word, len(self.spellings) - 1)[0]
         return number
 
