@@ -149,6 +149,7 @@ def load_model(
         return import_model(name)
     if _is_neural(name):
         from kaldi_py.lm.neural.model import NeuralModel
+        from kaldi_py.lm.neural.written import is_cased
 
-        return NeuralModel(name, device, keep_case)
+        return NeuralModel(name, device, keep_case, is_cased(symbols.ids()))
     return load_ngram_model(name, symbols)

@@ -36,8 +36,9 @@ class Effort(NamedTuple):
     shared_words: int
 
     @classmethod
-    def of(cls, histories: int) -> Effort:
-        return cls(histories, 3 + histories / 2, max(3, histories // 8))
+    def of(cls, histories: int, weight: float) -> Effort:
+        """The more `weight` the new model has, the further it can bring a history forward."""
+        return cls(histories, 1 + 2 * weight + histories / 6, max(3, histories // 8))
 
 
 class SearchedLattice(NamedTuple):
@@ -162,7 +163,8 @@ class _LatticeSearch:
             if self._spell(extension.word):
                 words = (*words, extension.word)[-self._effort.shared_words :]
             history = self._by_ending.get((extension.target, words))
-            if history is None or not self._is_behind(extension, history):
+            # The best always goes on, since the history that it would join may have been dropped.
+            if history is None or not chosen or not self._is_behind(extension, history):
                 behind = extension.promise - extensions[0].promise
                 if len(chosen) == self._effort.histories or behind > self._effort.beam:
                     self._dropped.append(extension)
@@ -258,7 +260,7 @@ class BeamSearch:
         lm_weight: float,
     ) -> None:
         self._old, self._new, self._symbols = old, new, symbols
-        self._effort, self._acoustic_scale = Effort.of(effort), 1 / lm_weight
+        self._effort, self._acoustic_scale = effort, 1 / lm_weight
         self._spellings: dict[int, str | None] = {}
 
     def _spell(self, word: int) -> str | None:
@@ -271,9 +273,10 @@ class BeamSearch:
         self, lattices: Sequence[Lattice], contexts: Sequence[Sequence[str]], weight: float
     ) -> list[SearchedLattice]:
         """`weight` is the new model's share in the ranking. A context is the words said before."""
+        effort = Effort.of(self._effort, weight)
         searches = [
-            _LatticeSearch(x, self._old, self._effort, weight, self._acoustic_scale, self._spell)
-            for x in lattices
+            _LatticeSearch(lattice, self._old, effort, weight, self._acoustic_scale, self._spell)
+            for lattice in lattices
         ]
         for search, prefix in zip(searches, self._new.start(contexts), strict=True):
             for history in search.live:

@@ -13,7 +13,7 @@ from kaldi_py.errors import KaldiPyError, option
 Path = str | os.PathLike[str]
 
 NGRAM_WEIGHT, OTHER_WEIGHT = 1.0, 0.5
-EFFORT, NBEST = 8, 50
+EFFORT, NBEST = 12, 50
 # The LM weights at which paths are picked. A search suffers more from one too low than too high.
 NBEST_LMWT, SEARCH_LMWT = 12.0, 15.0
 _MOST_HYPOTHESES = 100_000
@@ -30,7 +30,7 @@ class RescoreSettings:
     nbest: rescore lists of this many word sequences instead of searching.
     search_lmwt: the LM weight at which the search, or the lists, pick paths.
     context: whether the model first reads the previous utterance of the recording.
-    keep_case: whether a neural model gets upper-case words as they are.
+    keep_case: whether a neural model reads the words as they are, with no case or marks restored.
     device: where a neural model runs. A GPU, if there is one.
     """
 

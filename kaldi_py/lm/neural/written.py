@@ -2,19 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from kaldi_py.text.scripts import is_unspaced
 from kaldi_py.text.tags import is_unwritten
 
+STOPS, PAUSES = ".?!。？！", ",;:，、；："
 
-def written_word(word: str, before: str, keep_case: bool = False) -> str:
-    """What a word adds to the sentence `before` it: no shouting, and no space beside Chinese."""
-    if word.isupper() and not keep_case:
-        word = word.capitalize() if word.partition("'")[0] == "I" else word.lower()
-    if not before and not keep_case:
-        word = word[:1].upper() + word[1:]
-    return gap(before, word) + word
+
+def is_cased(vocabulary: Collection[str]) -> bool:
+    """Whether it tells names from other words by their capitals."""
+    return sum(word.istitle() and not word.isupper() for word in vocabulary) > len(vocabulary) / 100
+
+
+def cases(word: str, as_listed: bool = False) -> list[str]:
+    """The ways in which a word may be written."""
+    if as_listed or not (word.isupper() or word.islower()):
+        return [word]
+    return list(dict.fromkeys([word.lower(), word.capitalize(), word.upper()]))
+
+
+def capitalised(word: str) -> str:
+    return word[:1].upper() + word[1:]
 
 
 def gap(before: str, after: str) -> str:
@@ -22,15 +31,18 @@ def gap(before: str, after: str) -> str:
 
 
 def written_form(words: Iterable[str], keep_case: bool = False) -> str:
-    """A sentence, without its tags."""
+    """A sentence, without its tags, without shouting, and with no space beside Chinese."""
     text = ""
     for word in words:
-        if not is_unwritten(word):
-            text += written_word(word, text, keep_case)
-    return text
+        if is_unwritten(word):
+            continue
+        if word.isupper() and not keep_case:
+            word = word.capitalize() if word.partition("'")[0] == "I" else word.lower()
+        text += gap(text, word) + word
+    return text if keep_case else capitalised(text)
 
 
 def with_full_stop(text: str) -> str:
-    if not text or text[-1] in ".?!。？！":
+    if not text or text[-1] in STOPS:
         return text
     return text + ("。" if is_unspaced(text[-1]) else ".")
