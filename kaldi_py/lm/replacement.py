@@ -142,8 +142,9 @@ class _SentenceMethod(Method):
         self, lattice: Lattice, scores: dict[WordIds, float], weights: Sequence[float]
     ) -> Rescored:
         """A path that was not scored gets the lowest score, so it overtakes none for that."""
-        costs = {words: -score for words, score in scores.items()}
-        model = SentenceCosts(costs, max(filter(math.isfinite, costs.values()), default=math.inf))
+        highest = -min(filter(math.isfinite, scores.values()), default=-math.inf)
+        costs = {words: -score for words, score in scores.items() if -score != highest}
+        model = SentenceCosts(costs, highest)
         return self._result([apply_model(lattice, model, weight) for weight in weights], scores)
 
 

@@ -23,7 +23,7 @@ _PROBES, _PROBE_WORDS = 8, 20
 # Two files are forms of one model if their scores differ by less than this for each word.
 _SAME_MODEL = 0.1
 # One model explains the graph costs clearly better if it leaves under this share of the spread.
-_CLEAR_MODEL, _CLEAR_READING = 0.5, 0.8
+_CLEAR_MODEL, _CLEAR_READING = 0.6, 0.8
 
 
 class HeldModel(NamedTuple):
@@ -82,7 +82,7 @@ class OldModel:
             )
 
     def _spread(self, model: NgramModel) -> float:
-        """The mean standard deviation of what is left of a lattice's graph costs without the
+        """The median standard deviation of what is left of a lattice's graph costs without the
         model's. That is little for the right one: only transitions and pronunciations remain."""
         deviations = []
         for paths in self._sample:
@@ -90,7 +90,7 @@ class OldModel:
             if len(rests) >= _FEWEST and all(map(math.isfinite, rests)):
                 mean = sum(rests) / len(rests)
                 deviations.append(math.dist(rests, [mean] * len(rests)) / len(rests) ** 0.5)
-        return sum(deviations) / len(deviations) if len(deviations) >= _FEWEST else math.nan
+        return sorted(deviations)[len(deviations) // 2] if len(deviations) >= _FEWEST else math.nan
 
     def require_share(self, weight: float) -> None:
         """Refuse to take out more of the model than earlier rescoring has left."""

@@ -106,8 +106,12 @@ def rescore(
     if tune:
         _require_tunable(settings, data, grid)
     source = DecodeDir(decode, graph=graph, data=data, recipe=recipe)
+    if source.is_combination:
+        raise KaldiPyError(f"{source.path} is a combination; rescore its systems and combine those")
     run = SecondPass("rescore", source, output, grid)
     if grid.params_from:
+        if weight is None:
+            _require_same_model(new, run.frozen, grid.params_from)
         settings = settings.completed_by(run.frozen, grid.params_from)
     with run:
         job = _job(run, os.fspath(old), new, settings, tune, segments)
@@ -134,6 +138,16 @@ def _require_tunable(settings: RescoreSettings, data: Path | None, grid: ScoreSe
         )
     if not data:
         raise KaldiPyError(f"{option('tune', True)} needs the references: give {option('data')}")
+
+
+def _require_same_model(new: Any, tuned: dict[str, Any], dev: str) -> None:
+    """It goes by the last part of the name, since a recipe may have been moved."""
+    if isinstance(new, (str, os.PathLike)) and (model := tuned.get("new_lm")):
+        name = os.path.basename(os.path.normpath(new))
+        if name not in str(model):
+            raise KaldiPyError(
+                f"the weight of {dev} is for {model}, not {name}; give {option('weight')} too"
+            )
 
 
 def _job(

@@ -9,7 +9,7 @@ from support.recipe import make_up
 
 import kaldi_py
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lm.neural.written import with_full_stop, written_form
+from kaldi_py.lm.neural.written import is_cased, written_form
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -17,6 +17,7 @@ transformers = pytest.importorskip("transformers")
 from kaldi_py.lm.neural.model import NeuralModel  # noqa: E402
 
 NAME = "distilbert/distilgpt2"
+END = 50256
 TEXTS = ["AND GOD SAID", "AND GOD SAID LET", "AND GOOD SAID", "AND <UNK> GOD SAID", "", "今天 天气"]
 TEXTS += ["MAHERSHALALHASHBAZ SAID", "我 想 喝 COFFEE CUP 了", "I'LL GO"]
 SENTENCES = [text.split() for text in TEXTS]
@@ -57,11 +58,13 @@ def plain_scores(network, ids):
     return logits.log_softmax(dim=-1).gather(1, tokens[1:, None])[:, 0].tolist()
 
 
-def assert_plain_scores(model, sentences=SENTENCES, mark=50256):
-    network = transformers.AutoModelForCausalLM.from_pretrained(model.name)
-    texts = [[mark, *model.tokenizer.encode(written_form(words)), mark] for words in sentences]
-    expected = [sum(plain_scores(network, ids)) for ids in texts]
+def assert_plain_scores(name, sentences=SENTENCES, caches=True):
+    model = NeuralModel(name, keep_case=True)
+    network = transformers.AutoModelForCausalLM.from_pretrained(name)
+    texts = [model.tokenizer.encode(written_form(words, keep_case=True)) for words in sentences]
+    expected = [sum(plain_scores(network, [END, *ids, END])) for ids in texts]
     assert model.score_batch(sentences) == pytest.approx(expected, abs=2e-3)
+    assert model.tree.caches == caches
 
 
 def random_sentences(count, shortest, longest):
@@ -71,8 +74,30 @@ def random_sentences(count, shortest, longest):
 
 
 def test_scores_equal_a_plain_loop(model):
-    assert model.tree.caches
-    assert_plain_scores(model)
+    assert_plain_scores(NAME)
+
+
+@pytest.mark.parametrize(
+    "text", ["And Moses said to God", "Thank you, Mary", "The FBI is in New York", "Yes, I know"]
+)
+def test_case_and_punctuation_are_restored(text, model):
+    """A mark has the probability of all marks, and the end that of all ways to end."""
+    ids = [END, *model.tokenizer.encode(text)]
+    with torch.no_grad():
+        rows = model.network(torch.tensor([ids])).logits[0].log_softmax(dim=-1)
+    stops, pauses = (model.tokenizer.convert_tokens_to_ids(list(marks)) for marks in (".?!", ",;:"))
+    wanted = [stops + pauses if token in pauses else [token] for token in ids[1:]] + [[*stops, END]]
+    expected = sum(row[each].logsumexp(0).item() for row, each in zip(rows, wanted, strict=True))
+    words = text.replace(",", "")
+    found = model.score_batch([words.upper().split(), words.lower().split()])
+    assert found == pytest.approx([expected] * 2, abs=0.01)
+
+
+def test_a_cased_vocabulary_keeps_its_distinctions(model):
+    assert is_cased(["<eps>", "bill", "Bill"]) and not is_cased(["<eps>", "A", "BILL", "我"])
+    sentences = [text.split() for text in ("pay the bill", "Pay the bill", "pay the Bill")]
+    lower, capitalised, name = NeuralModel(NAME, cased=True).score_batch(sentences)
+    assert lower == pytest.approx(capitalised, abs=1e-3) and lower > name + 1
 
 
 @pytest.mark.parametrize(
@@ -86,14 +111,11 @@ def test_scores_equal_a_plain_loop(model):
     ],
 )
 def test_other_architectures(kind, config, caches, folder):
-    other = NeuralModel(folder(kind, **config))
-    assert other.tree.caches == caches
-    assert_plain_scores(other, SENTENCES + random_sentences(10, 1, 12))
+    assert_plain_scores(folder(kind, **config), SENTENCES + random_sentences(10, 1, 12), caches)
 
 
 def test_a_large_batch_does_not_fill_gpt_neos_attention_window(folder):
-    neo = NeuralModel(folder("gpt_neo", **NEO, window_size=256))
-    assert_plain_scores(neo, random_sentences(100, 5, 9))
+    assert_plain_scores(folder("gpt_neo", **NEO, window_size=256), random_sentences(100, 5, 9))
 
 
 def test_a_masked_model_is_refused(folder):
@@ -110,18 +132,18 @@ def test_a_folder_without_a_tokenizer_is_refused(kind, folder):
 def test_an_instruction_tuned_model_reads_plain_text(folder):
     marks = {"bos_token": "<|im_start|>", "eos_token": "<|im_end|>"}
     tokenizer = transformers.AutoTokenizer.from_pretrained(NAME, **marks)
-    assert tokenizer.eos_token_id > 50256
-    assert_plain_scores(NeuralModel(folder("gpt2", tokenizer, vocab_size=len(tokenizer))))
+    assert tokenizer.eos_token_id > END
+    assert_plain_scores(folder("gpt2", tokenizer, vocab_size=len(tokenizer)))
 
 
 def test_the_window_slides_and_memory_is_reused(folder):
     """A full window of 16 keeps its later half."""
-    small = NeuralModel(folder("gpt2", n_positions=16))
+    small = NeuralModel(folder("gpt2", n_positions=16), keep_case=True)
     (words,) = random_sentences(1, 60, 60)
-    expected, window = 0.0, [50256]
-    for token in [*small.tokenizer.encode(written_form(words)), 50256]:
+    expected, window = 0.0, [END]
+    for token in [*small.tokenizer.encode(" ".join(words)), END]:
         expected += plain_scores(small.network, [*window, token])[-1]
-        window = [*window, token] if len(window) < 16 else [50256, *window[9:], token]
+        window = [*window, token] if len(window) < 16 else [END, *window[9:], token]
     assert small.score_batch([words]) == pytest.approx([expected], abs=2e-3)
     slots = small.tree.num_slots
     small.score_batch(random_sentences(1, 300, 300))
@@ -129,11 +151,11 @@ def test_the_window_slides_and_memory_is_reused(folder):
 
 
 def test_a_context_is_read_first_and_not_scored(model):
-    before, words = "WHO MADE HEAVEN AND EARTH".split(), "GOD MADE THEM".split()
-    said = with_full_stop(written_form(before))
-    ids = [50256, *model.tokenizer.encode(f"{said} God made them"), 50256]
+    before, words = "Who made heaven and earth".split(), "God made them".split()
+    ids = [END, *model.tokenizer.encode("Who made heaven and earth. God made them"), END]
     expected = sum(plain_scores(model.network, ids)[-4:])
-    assert model.score_batch([words], [before]) == pytest.approx([expected], abs=2e-3)
+    found = NeuralModel(NAME, keep_case=True).score_batch([words], [before])
+    assert found == pytest.approx([expected], abs=2e-3)
 
 
 @pytest.mark.parametrize("device", ["cuda:99", "abacus", "meta"])
@@ -151,4 +173,4 @@ def test_rescoring_prefers_english_and_gives_markers_no_discount(options, model,
     places = tmp_path / "decode", tmp_path / "G", model, tmp_path / "out"
     result = kaldi_py.rescore(*places, data=tmp_path / "data", weight=1, **options)
     assert (result.before[0].counts.errors, result.after[0].counts.errors) == (1, 0)
-    assert result.settings.effort == (None if "nbest" in options else 8)
+    assert result.settings.effort == (None if "nbest" in options else 12)

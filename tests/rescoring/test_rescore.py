@@ -1,6 +1,7 @@
 """`kaldi-py rescore` and `kaldi_py.rescore`."""
 
 import gzip
+import json
 import math
 import re
 
@@ -12,6 +13,7 @@ from support.recipe import make_up
 
 import kaldi_py
 from kaldi_py.recipe.decode_dir import DecodeDir
+from kaldi_py.scoring.current import current_result
 
 RESCORE = "kaldi-py rescore --graph graph --data data decode old.fst"
 DEMO_RESCORE = f"kaldi-py rescore $DECODE {LMS}/bigram.G.fst"
@@ -159,3 +161,139 @@ def test_each_distinct_sentence_is_scored_once_while_tuning(tmp_path):
     result = kaldi_py.rescore(*places, data=DEMO / "data/dev", nbest=3, tune=True)
     assert 60 < len(Batched.seen) == len(set(Batched.seen)) <= 180
     assert result.after[0].counts.percent == min(result.trials.values())
+
+
+def graph_costs(ours, decode):
+    return ours.out(f"cat {decode}/lat.*.gz | gunzip | lattice-to-nbest --n=5 ark:- ark,t:-")
+
+
+@pytest.mark.parametrize("old", ["bigram.G.fst", "bigram.arpa.gz"])
+def test_a_model_cannot_be_taken_out_twice(old, ours):
+    ours.out(f"{DEMO_RESCORE} {LMS}/trigram.G.carpa first; cp -r first copy")
+    again = f"kaldi-py rescore copy {LMS}/{old} {LMS}/trigram.arpa.gz out"
+    assert "no longer in them" in ours.error(again)
+    assert "give the old LM first" in ours.error(f"rm copy/kaldi_py.json; {again}")
+
+
+def test_what_is_left_of_a_model_can_be_taken_out(ours):
+    new = f"{LMS}/trigram.G.carpa"
+    ours.out(f"{DEMO_RESCORE} {new} whole; {DEMO_RESCORE} {new} part --weight 0.75")
+    again = f"kaldi-py rescore part {LMS}/bigram.G.fst {new} out"
+    assert "only 0.25 of it is left" in ours.error(again)
+    ours.out(f"{again} --weight 0.25")
+    assert_same_paths(graph_costs(ours, "out"), graph_costs(ours, "whole"))
+
+
+def test_swapped_models_are_refused(ours):
+    swapped = f"kaldi-py rescore $DECODE {LMS}/trigram.G.carpa {LMS}/bigram.G.fst out"
+    assert "give the old LM first" in ours.error(swapped)
+
+
+@pytest.mark.parametrize("forget", ["true", "rm first/kaldi_py.json"])
+def test_swapping_an_arpa_file_for_itself_changes_nothing(forget, ours):
+    model = f"{LMS}/trigram.arpa.gz"
+    ours.out(f"{DEMO_RESCORE} {model} first; {forget}; kaldi-py rescore first {model} {model} out")
+    assert_same_paths(graph_costs(ours, "out"), graph_costs(ours, "first"))
+
+
+@needs_corpus
+@pytest.mark.parametrize("name", ["hakka-chain", "indonesian-mono", "weather-tri1"])
+def test_the_right_model_is_never_refused(name, ours):
+    places = f"c=$CORPUS/{name}; kaldi-py rescore --graph $c/graph $c/decode"
+    for old in ("G.fst", "lm.arpa*"):
+        assert "Rescored" in ours.text(f"{places} $c/lm/{old} $c/lm/lm.arpa* out")
+
+
+def test_an_added_score_of_zero_changes_nothing(ours):
+    ours.out(f"echo 'f = lambda words: 0' > zero.py; {DEMO_RESCORE} zero.py:f out --add")
+    counts = "| gunzip | lattice-depth ark:- ark,t:-"
+    assert ours.out(f"cat out/lat.*.gz {counts}") == ours.out(f"cat $DECODE/lat.*.gz {counts}")
+    assert_same_paths(graph_costs(ours, "out"), graph_costs(ours, "$DECODE"))
+
+
+def test_added_scores_leave_the_old_costs_and_every_path(ours, tiny):
+    """The list has only a. The path that was not scored gets the lowest score of the list."""
+    for options, costs in ("", [3, 1]), ("--nbest 1", [3, 3]):
+        ours.out(f"{RESCORE} judge.py:likes_b out --add --weight 1 {options}")
+        found = paths(ours.out("lattice-copy ark:out/lat.1.gz ark,t:-"))["u"]
+        assert [path[2] for path in found] == costs
+
+
+def test_the_users_files_outlive_a_rerun(ours, tiny):
+    mine = "out/{wer_10_notes.txt,lat.1.backup.gz,scoring_kaldi/notes.txt}"
+    ours.out(f"{RESCORE} new.arpa out; echo mine | tee {mine}; {RESCORE} judge.py:likes_b out")
+    assert ours.text(f"cat {mine}") == "mine\n" * 3
+
+
+def test_a_combination_is_neither_rescored_nor_replaced(ours, tiny):
+    ours.out("kaldi-py combine data decode decode both")
+    assert "result of kaldi-py combine" in ours.error(f"{RESCORE} new.arpa both")
+    assert "is a combination" in ours.error("kaldi-py rescore both old.fst new.arpa out")
+
+
+def test_the_lattices_are_kept_if_there_is_no_oracle(tiny, monkeypatch):
+    def refuse(*arguments):
+        raise kaldi_py.KaldiPyError("too long")
+
+    monkeypatch.setattr("kaldi_py.rescoring.oracle.find_oracle", refuse)
+    monkeypatch.chdir(tiny)
+    result = kaldi_py.rescore("decode", "old.fst", "new.arpa", "out", data="data")
+    assert "There is no oracle rate: too long" in str(result) and (tiny / "out/lat.2.gz").exists()
+
+
+def test_all_that_was_tuned_travels(ours, tiny):
+    ours.out(f"{RESCORE} judge.py:likes_b dev --tune --add --nbest 7 --decode-mbr true --beam 9")
+    ours.out(f"{RESCORE} judge.py:likes_b test --params-from dev")
+    dev, test = (DecodeDir(tiny / name) for name in ("dev", "test"))
+    assert dev.lattice_step.settings == test.lattice_step.settings
+    assert current_result(test).mbr_beam == 9
+    assert "is for judge.py:likes_b" in ours.error(f"{RESCORE} new.arpa test --params-from dev")
+
+
+def test_the_first_releases_directory_opens(ours, tiny):
+    record = {"decode": "decode", "old_lm": "old.fst", "new_lm": "new.arpa", "weight": 0.75}
+    record |= {"trials": {}, "first_pass_cells": ["wer_9_0.0"], "lacking": {}, "unchanged": {}}
+    ours.out(f"{RESCORE} new.arpa dev --weight 0.75; rm dev/kaldi_py.json")
+    (tiny / "dev/second_pass.json").write_text(json.dumps(record))
+    shown = ours.text(f"{RESCORE} new.arpa test --params-from dev")
+    assert "at weight 0.75." in shown and "at wer_9_0.0" in shown
+    assert "only 0.25 of it" in ours.error("kaldi-py rescore dev old.fst new.arpa out")
+    assert "at weight 1." in ours.text(f"{RESCORE} new.arpa dev")
+    assert not (tiny / "dev/second_pass.json").exists()
+
+
+@pytest.mark.parametrize("new", ["new.arpa", "judge.py:likes_b"])
+def test_the_command_the_function_and_the_rescorer_agree(new, ours, tiny, monkeypatch):
+    monkeypatch.chdir(tiny)
+    shown = ours.text(f"{RESCORE} {new} out")
+    expected = {key: x.to_text() for key, x in kaldi_py.read_lattices("out")}
+    result = kaldi_py.rescore("decode", "old.fst", new, "out", data="data")
+    assert f"{result}\n".replace("search=True", "--search") == shown
+    rescorer = kaldi_py.Rescorer("old.fst", new, "graph")
+    found = {key: x.rescore(rescorer).to_text() for key, x in kaldi_py.read_lattices("decode")}
+    assert found == expected == {key: x.to_text() for key, x in kaldi_py.read_lattices("out")}
+
+
+def test_the_previous_utterance_of_a_recording_is_the_context(tiny, monkeypatch):
+    class Echo:
+        """Says b after c, and otherwise a."""
+
+        def start(self, contexts):
+            return ["b" if words == ["c"] else "a" for words in contexts]
+
+        def extend(self, states, words):
+            return states, [-20.0 * (s != w) for s, w in zip(states, words, strict=True)]
+
+        def end(self, states):
+            return [0.0] * len(states)
+
+    def errors_with(segments):
+        (tiny / "data/segments").write_text(segments)
+        result = kaldi_py.rescore("decode", "old.fst", Echo, "out", data="data", context=True)
+        return result.after[0].counts.errors
+
+    monkeypatch.chdir(tiny)
+    with pytest.raises(kaldi_py.KaldiPyError, match="each utterance's recording"):
+        kaldi_py.rescore("decode", "old.fst", Echo, "out", context=True)
+    assert errors_with("u r 10 11\nv r 9 10\n") == 0
+    assert errors_with("u r 1 2\nv r 2 3\n") == errors_with("u r 2 3\nv q 1 2\n") == 1
