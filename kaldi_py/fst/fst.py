@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.fst.fst import FstArc
+from cython.cimports.kaldi_py.native.cache import prefetch
 from cython.cimports.libcpp.algorithm import stable_sort
 from cython.cimports.libcpp.vector import vector
 
@@ -42,9 +43,11 @@ class Fst:
         low: cython.Py_ssize_t = self.first_arc[state]
         count: cython.Py_ssize_t = self.first_arc[state + 1] - low if label else 0
         arcs = self.arcs.data()
-        # Halving by arithmetic leaves no branch to mispredict.
+        # Halving by arithmetic leaves no branch to mispredict. Both next places are fetched early.
         while count > 1:
             half = count >> 1
+            prefetch(arcs + low + (half >> 1))
+            prefetch(arcs + low + half + (half >> 1))
             low += half if arcs[low + half - 1].input < label else 0
             count -= half
         return low + (count == 1 and arcs[low].input < label)

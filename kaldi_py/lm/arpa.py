@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lm.arpa import Block, Spelling, Token
-from cython.cimports.kaldi_py.lm.ngram_table import Ngram, NgramTable, lowest_bit, prefetch
+from cython.cimports.kaldi_py.lm.ngram_table import Ngram, NgramTable, lowest_bit
+from cython.cimports.kaldi_py.native.cache import prefetch
 from cython.cimports.kaldi_py.native.numbers import parse_double, parse_int
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.math import INFINITY, M_LN10

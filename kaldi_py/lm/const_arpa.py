@@ -13,6 +13,7 @@ import cython
 from cython.cimports.cpython.memoryview import PyMemoryView_GET_BUFFER
 from cython.cimports.kaldi_py.lm.const_arpa import Array
 from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk
+from cython.cimports.kaldi_py.native.cache import prefetch
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 
@@ -155,9 +156,11 @@ class ConstArpaModel(NgramModel):
         """The cell of the word's link, or -1."""
         cell: cython.longlong = node + 3
         count: cython.longlong = _at(self.cells, node + 2, 4)
-        # Halving by arithmetic leaves no branch to mispredict.
+        # Halving by arithmetic leaves no branch to mispredict. Both next places are fetched early.
         while count > 1:
             half: cython.longlong = count >> 1
+            prefetch(self.cells.first + (cell + half) * self.cells.stride)
+            prefetch(self.cells.first + (cell + 3 * half) * self.cells.stride)
             cell += 2 * half if _at(self.cells, cell + 2 * half, 4) <= word else 0
             count -= half
         return cell + 1 if count == 1 and _at(self.cells, cell, 4) == word else -1

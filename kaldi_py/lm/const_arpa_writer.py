@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lm.ngram_table import NgramTable, prefetch
+from cython.cimports.kaldi_py.lm.ngram_table import NgramTable
+from cython.cimports.kaldi_py.native.cache import prefetch
 from cython.cimports.kaldi_py.native.interner import pack
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.libc.string import memcpy

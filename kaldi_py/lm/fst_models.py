@@ -23,6 +23,8 @@ class FstModel(NgramModel):
     has_word: vector[cpp_bool]
     # Where the back-off arcs lead from the start state.
     empty_history: cython.int
+    # What `Fst.find` gives there, for each label. Most look-ups end in that state.
+    unigram_arcs: vector[cython.Py_ssize_t]
 
     def __init__(self, fst: Fst, name: str, unknown: int = -1) -> None:
         super().__init__(name, unknown)
@@ -38,6 +40,20 @@ class FstModel(NgramModel):
             if (index := fst.find(self.empty_history, 0)) < 0:
                 break
             self.empty_history = fst.arcs[index].target
+        for label in range(min(self.has_word.size(), fst.arcs.size()) if fst.start >= 0 else 0):
+            self.unigram_arcs.push_back(fst.find(self.empty_history, label))
+
+    @cython.cfunc
+    @cython.final
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(check=False)
+    def find(self, state: cython.int, label: cython.int) -> cython.Py_ssize_t:
+        """The state's first arc that reads the label, or -1."""
+        is_listed: cython.bint = cython.cast(cython.size_t, label) < self.unigram_arcs.size()
+        if state == self.empty_history and is_listed:
+            return self.unigram_arcs[label]
+        return self.fst.find(state, label)
 
     @cython.cfunc
     @cython.nogil
@@ -114,7 +130,7 @@ class ExactBackoffModel(FstModel):
     def advance(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
         word = self.label(word)
         hops: cython.int = 0
-        while (index := self.fst.find(step.context, word)) < 0:
+        while (index := self.find(step.context, word)) < 0:
             if not self.back_off(step, cython.address(hops)):
                 return 0
         step.context = self.fst.arcs[index].target
@@ -170,8 +186,10 @@ class CheapestRouteModel(FstModel):
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def follow(self, walk: Walk, route: Route, label: cython.int) -> cython.int:
-        index = self.fst.seek(route.state, label)
-        while index < self.fst.first_arc[route.state + 1] and self.fst.arcs[index].input == label:
+        index = self.find(route.state, label)
+        while (
+            0 <= index < self.fst.first_arc[route.state + 1] and self.fst.arcs[index].input == label
+        ):
             arc = self.fst.arcs[index]
             if arc.cost < INFINITY:
                 walk.pending.push_back(Route(arc.target, route.cost + arc.cost))

@@ -1,7 +1,6 @@
 cimport cython
 
 cdef extern from *:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
     int lowest_bit "__builtin_ctzll"(unsigned long long bits) noexcept nogil
 
 # Weights are natural logarithms. A table of the highest order does not store `backoff`.
