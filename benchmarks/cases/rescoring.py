@@ -1,4 +1,4 @@
-"""Language models: the tools, `rescore`, `combine`, a large ARPA file and a neural model."""
+"""Language models: the tools, `rescore`, `combine` and a large ARPA file."""
 
 from importlib.util import find_spec
 
@@ -14,7 +14,6 @@ PART = (*NO_LM, f"gunzip -c {DECODES['kjv']}/lat.1.gz > part.ark")
 SYSTEMS = [f"{K}/exp/{name}/decode_test" for name in ("tri1", "tri2")]
 LARGE = ("python $ROOT/benchmarks/large_arpa.py large.arpa large_words.txt",)
 LARGE_IDS = (*LARGE, "sed 's|<s>|1|; s|</s>|200001|' large.arpa | tr -d W > large.int")
-NEURAL = f"python $ROOT/benchmarks/score_nbest.py {DECODES['kjv']}/lat.1.gz {K}/lang/words.txt"
 
 HEADING = "Language models"
 CASES = [
@@ -89,11 +88,5 @@ if find_spec("kenlm"):
             LARGE,
             "python -c 'import kenlm; kenlm.Model(\"large.arpa\")'",
             "KenLM",
-        )
-    )
-if find_spec("transformers"):
-    CASES.append(
-        Case(
-            "distilgpt2, 50-best lists of 12 utterances", NEURAL, (), f"{NEURAL} --plain", "a loop"
         )
     )
