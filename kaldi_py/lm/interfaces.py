@@ -5,11 +5,18 @@ All scores are natural-log probabilities, and minus infinity rules a word or sen
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
 Words = Sequence[str]
+
+
+def log_sum(scores: Sequence[float]) -> float:
+    """The score of the summed probabilities."""
+    top = max(scores)
+    return top + math.log(sum(math.exp(s - top) for s in scores)) if top > -math.inf else top
 
 
 class SentenceModel(ABC):

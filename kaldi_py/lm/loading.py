@@ -147,6 +147,8 @@ def load_model(
     name = os.fspath(model)
     if _is_python(name):
         return import_model(name)
+    if name.endswith(".py"):
+        raise KaldiPyError(f"say which of its functions or classes is the model: {name}:NAME")
     if _is_neural(name):
         from kaldi_py.lm.neural.model import NeuralModel
         from kaldi_py.lm.neural.written import is_cased

@@ -1,16 +1,74 @@
-"""The weights at which n-gram models are mixed: as given, or fitted to a text."""
+"""Linear mixtures of models, and their weights: as given, or fitted to a text."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.lang.symbols import SymbolTable
+from kaldi_py.lm.composite import mixture
+from kaldi_py.lm.interfaces import PrefixModel, Words, log_sum
 from kaldi_py.lm.ngram import NgramModel
 from kaldi_py.lm.queries import SpelledNgrams
 
 _MOST_ROUNDS, _TOLERANCE, _DECIMALS = 1000, 1e-6, 4
+_BATCH_SENTENCES = 200
+
+Mixable = NgramModel | PrefixModel
+
+
+class _PrefixMixture(PrefixModel):
+    """Mixes n-grams, at a `share`, into a model that is searched. A prefix has one of each."""
+
+    def __init__(self, model: PrefixModel, ngrams: SpelledNgrams, share: float) -> None:
+        self.name, self.capacity = f"{model.name} + {ngrams.name}", model.capacity
+        self._model, self._ngrams = model, ngrams
+        self._log_shares = math.log1p(-share), math.log(share)
+
+    def _mixed(self, own: Iterable[float], ngrams: Iterable[float]) -> list[float]:
+        first, second = self._log_shares
+        return [log_sum([first + a, second + b]) for a, b in zip(own, ngrams, strict=True)]
+
+    def ignores(self, word: str) -> bool:
+        return self._model.ignores(word)
+
+    def lacks(self, word: str) -> bool:
+        return self._model.lacks(word) and self._ngrams.lacks(word)
+
+    def start(self, contexts: Sequence[Words]) -> list[Any]:
+        return list(zip(self._model.start(contexts), self._ngrams.start(contexts), strict=True))
+
+    def extend(self, prefixes: Sequence[Any], words: Words) -> tuple[list[Any], list[float]]:
+        own, own_scores = self._model.extend([pair[0] for pair in prefixes], words)
+        others, scores = self._ngrams.extend([pair[1] for pair in prefixes], words)
+        return list(zip(own, others, strict=True)), self._mixed(own_scores, scores)
+
+    def end(self, prefixes: Sequence[Any]) -> list[float]:
+        own = self._model.end([pair[0] for pair in prefixes])
+        return self._mixed(own, self._ngrams.end([pair[1] for pair in prefixes]))
+
+    def estimate(
+        self, prefixes: Sequence[Any], choices: Sequence[Words]
+    ) -> list[list[float]] | None:
+        own = self._model.estimate([pair[0] for pair in prefixes], choices)
+        if own is None:
+            return None
+        others = self._ngrams.estimate([pair[1] for pair in prefixes], choices)
+        return list(map(self._mixed, own, others))
+
+
+def mix_models(
+    first: Mixable, others: Sequence[NgramModel], weights: Sequence[float], symbols: SymbolTable
+) -> Mixable:
+    """The model that gives each word the weighted mean of the models' probabilities."""
+    if isinstance(first, NgramModel):
+        return mixture([first, *others], weights)
+    if weights[0] >= 1:
+        return first
+    ngrams = SpelledNgrams(mixture(others, weights[1:]), symbols)
+    return _PrefixMixture(first, ngrams, 1 - weights[0]) if 1 - weights[0] < 1 else ngrams
 
 
 def mixture_weights(count: int, given: Sequence[float] | None) -> tuple[float, ...]:
@@ -27,8 +85,22 @@ def mixture_weights(count: int, given: Sequence[float] | None) -> tuple[float, .
     return tuple(weights if math.isclose(total, 1) else [weight / total for weight in weights])
 
 
+def _word_scores(model: PrefixModel, sentences: list[list[str]]) -> Iterator[tuple[str, float]]:
+    """Each word with its score, in an order of its own. A sentence's end is the empty word."""
+    for first in range(0, len(sentences), _BATCH_SENTENCES):
+        rests = sentences[first : first + _BATCH_SENTENCES]
+        prefixes = model.start([()] * len(rests))
+        while rests:
+            pairs = list(zip(prefixes, rests, strict=True))
+            yield from (("", score) for score in model.end([p for p, rest in pairs if not rest]))
+            words = [rest[0] for rest in rests if rest]
+            prefixes, scores = model.extend([p for p, rest in pairs if rest], words)
+            yield from zip(words, scores, strict=True)
+            rests = [rest[1:] for rest in rests if rest]
+
+
 def fit_weights(
-    models: Sequence[NgramModel], symbols: SymbolTable, sentences: Iterable[Sequence[str]]
+    models: Sequence[Mixable], symbols: SymbolTable, sentences: Iterable[Sequence[str]]
 ) -> tuple[float, ...]:
     """The weights that give the sentences the lowest perplexity, by expectation maximisation.
 
@@ -36,15 +108,12 @@ def fit_weights(
     """
     import numpy as np
 
-    sentences, ids = list(sentences), symbols.ids()
-    counted = [word in ids for words in sentences for word in words]
-    if not any(counted):
+    spelled = [SpelledNgrams(m, symbols) if isinstance(m, NgramModel) else m for m in models]
+    read = [[word for word in words if not spelled[0].ignores(word)] for words in sentences]
+    ids = symbols.ids()
+    if not any(word in ids for words in read for word in words):
         raise KaldiPyError(f"no word of the references is in {symbols.name}")
-    scores = []
-    for model in models:
-        by_sentence = list(map(SpelledNgrams(model, symbols).word_scores, sentences))
-        of_words = np.array([score for row in by_sentence for score in row[:-1]])
-        scores.append([*of_words[counted], *(row[-1] for row in by_sentence)])
+    scores = [[s for word, s in _word_scores(m, read) if word in ids or not word] for m in spelled]
     probabilities = np.exp(scores).T
     probabilities = probabilities[probabilities.sum(axis=1) > 0]
     weights = np.full(len(models), 1 / len(models))

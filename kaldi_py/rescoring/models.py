@@ -10,10 +10,9 @@ from typing import Any
 from kaldi_py.errors import KaldiPyError, option
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.lattice.weighting import Weighting
-from kaldi_py.lm.composite import mixture
 from kaldi_py.lm.interfaces import PrefixModel, SentenceModel
 from kaldi_py.lm.loading import is_ngram, load_mixable, load_model
-from kaldi_py.lm.mixing import fit_weights, mixture_weights
+from kaldi_py.lm.mixing import Mixable, fit_weights, mix_models, mixture_weights
 from kaldi_py.lm.ngram import NgramModel
 from kaldi_py.lm.replacement import EveryPath, LatticeSearch, Method, NbestLists
 from kaldi_py.rescoring import settings as defaults
@@ -22,6 +21,15 @@ from kaldi_py.rescoring.settings import RescoreSettings
 
 def default_weight(model: Any) -> float:
     return defaults.NGRAM_WEIGHT if is_ngram(model) else defaults.OTHER_WEIGHT
+
+
+def _load_first_of_mixture(model: Any, symbols: SymbolTable, settings: RescoreSettings) -> Mixable:
+    if is_ngram(model):
+        return load_mixable(os.fspath(model), symbols)
+    loaded = load_model(model, symbols, settings.device, bool(settings.keep_case))
+    if not isinstance(loaded, PrefixModel):
+        raise KaldiPyError(f"{loaded.name} scores only whole sentences, so it cannot be mixed")
+    return loaded
 
 
 class NewModel:
@@ -43,11 +51,12 @@ class NewModel:
         self.model: NgramModel | SentenceModel
         if settings.mix:
             weights = mixture_weights(1 + len(settings.mix), settings.mix_weights)
-            first = os.fspath(model) if isinstance(model, os.PathLike) else str(model)
-            parts = [load_mixable(name, symbols) for name in (first, *settings.mix)]
+            others = [load_mixable(name, symbols) for name in settings.mix]
+            first = _load_first_of_mixture(model, symbols, settings)
             if references is not None and settings.mix_weights is None:
-                weights = fit_weights(parts, symbols, references)
-            self.model, settings = mixture(parts, weights), replace(settings, mix_weights=weights)
+                weights = fit_weights([first, *others], symbols, references)
+            self.model = mix_models(first, others, weights, symbols)
+            settings = replace(settings, mix_weights=weights)
         else:
             self.model = load_model(model, symbols, settings.device, bool(settings.keep_case))
         is_searched = isinstance(self.model, PrefixModel)

@@ -55,7 +55,11 @@ def test_a_mixtures_words_agree_with_kenlm(models, expected):
     assert model.score_batch(SENTENCES) == pytest.approx(list(map(sum, expected)), abs=1e-3)
 
 
-def test_rescored_lattices_agree_with_kenlm(expected, ours, tmp_path):
+@pytest.mark.parametrize("new", ["0.arpa", "own.py:model"])
+def test_rescored_lattices_agree_with_kenlm(new, expected, ours, tmp_path):
+    """The second is searched, as a neural model would be."""
+    (tmp_path / "own.py").write_text("import kaldi_py\nmodel = kaldi_py.NgramModel('0.arpa')")
+
     def lines(words):
         arcs = (f"{n} {n + 1} {WORDS.index(word)} 1,0,1" for n, word in enumerate(words))
         return " | ".join([*arcs, f"{len(words)} 0,0,"])
@@ -63,7 +67,8 @@ def test_rescored_lattices_agree_with_kenlm(expected, ours, tmp_path):
     archive = "".join(entry(f"u{n:02}", lines(words)) for n, words in enumerate(SENTENCES))
     make_up(tmp_path, b"", [archive], [word.encode() for word in WORDS[1:]])
     (tmp_path / "G").write_bytes(fst_bytes([(0, 0, w, w, 1) for w in range(1, 6)], {0: 0}))
-    ours.out("kaldi-py rescore decode G 0.arpa out --mix 1.arpa --mix 2.arpa --mix-weights .3,.2")
+    mixed = "--mix 1.arpa --mix 2.arpa --mix-weights .3,.2 --weight 1"
+    ours.out(f"kaldi-py rescore decode G {new} out {mixed}")
     found = paths(ours.out("lattice-copy ark:out/lat.1.gz ark,t:-")).values()
     assert [-path[2] for (path,) in found] == pytest.approx(list(map(sum, expected)), abs=1e-3)
 
@@ -71,8 +76,8 @@ def test_rescored_lattices_agree_with_kenlm(expected, ours, tmp_path):
 def test_tuning_fits_the_weights_and_they_travel(tmp_path):
     big, small = LMS / "trigram.arpa.gz", LMS / "bigram.arpa.gz"
 
-    def rescore(name, **options):
-        places = DEMO / f"exp/tri1/decode_{name}", LMS / "bigram.G.fst", big, tmp_path / name
+    def rescore(name, new=big, **options):
+        places = DEMO / f"exp/tri1/decode_{name}", LMS / "bigram.G.fst", new, tmp_path / name
         return kaldi_py.rescore(*places, data=DEMO / f"data/{name}", **options).settings
 
     def likelihood(share):
@@ -84,6 +89,9 @@ def test_tuning_fits_the_weights_and_they_travel(tmp_path):
     dev = rescore("dev", mix=small, tune=True, weight=1)
     share = dev.mix_weights[1]
     assert likelihood(share) > max(likelihood(share * 0.9), likelihood(share * 1.1))
+    searched = rescore("dev", kaldi_py.NgramModel(big, GRAPH), mix=small, tune=True, weight=1)
+    assert searched.effort and searched.mix_weights == dev.mix_weights
+    rescore("dev", mix=small, tune=True, weight=1)
     assert rescore("test", mix=small, params_from=tmp_path / "dev") == dev
     with pytest.raises(kaldi_py.KaldiPyError, match="bigram.arpa.gz mixed in"):
         rescore("test", params_from=tmp_path / "dev")

@@ -78,7 +78,8 @@ def test_scores_equal_a_plain_loop(model):
 
 
 @pytest.mark.parametrize(
-    "text", ["And Moses said to God", "For example, in Paris", "The FBI is in New York", "Yes, I know"]
+    "text",
+    ["And Moses said to God", "For example, in Paris", "The FBI is in New York", "Yes, I know"],
 )
 def test_case_and_punctuation_are_restored(text, model):
     """A mark has the probability of all marks, and the end that of all ways to end."""

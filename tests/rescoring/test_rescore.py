@@ -108,6 +108,8 @@ def test_an_utterance_with_no_path_left_keeps_its_lattice(ours, tiny):
         ("echo 'f = lambda words: 1 / 0' > bad.py", "bad.py:f", "raised ZeroDivisionError"),
         ("echo 'f = lambda words: [0.0]' > bad.py", "bad:f", "not a log-probability"),
         ("true", "judge.py:absent", "nothing named 'absent'"),
+        ("true", "judge.py", "judge.py:NAME"),
+        ("true", "judge.py:likes_b --mix new.arpa", "cannot be mixed"),
         ("true", "new.arpa --weight nan", "weight must be"),
         ("true", "new.arpa --tune --weight 1", "--tune chooses"),
     ],

@@ -15,7 +15,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError, option, printable
-from kaldi_py.lm.interfaces import PrefixModel, Words
+from kaldi_py.lm.interfaces import PrefixModel, Words, log_sum
 from kaldi_py.lm.neural import written
 from kaldi_py.lm.neural.libraries import torch
 from kaldi_py.lm.neural.pretrained import first_line, load_pretrained
@@ -139,7 +139,7 @@ class NeuralModel(PrefixModel):
         """A sentence ends with the text, or with a full stop or its like."""
         lasts = [prefix.tokens[-1] for prefix in prefixes]
         self._predict((token, self._ends) for token in lasts)
-        return [_log_sum([token.scores[end] for end in self._ends]) for token in lasts]
+        return [log_sum([token.scores[end] for end in self._ends]) for token in lasts]
 
     def _choose_ways(self, asked: Sequence[tuple[_Prefix, Words]]) -> None:
         rows = [[self._ways(prefix, word) for word in words] for prefix, words in asked]
@@ -155,7 +155,7 @@ class NeuralModel(PrefixModel):
         """Each word's ways after the likeliest mark, which has the probability of them all."""
         last = prefix.tokens[-1]
         if prefix.stretch.text and self._marks:
-            score = _log_sum([last.scores[mark] for mark in self._marks])
+            score = log_sum([last.scores[mark] for mark in self._marks])
             if score >= _LIKELY_MARK:
                 mark = max(self._marks, key=last.scores.__getitem__)
                 stretch = _Stretch("", (), False, self._marks[mark])
@@ -217,8 +217,3 @@ class NeuralModel(PrefixModel):
 
 def _first_tokens(rows: list[list[list[_Way]]]) -> Iterable[tuple[Token, Iterable[int]]]:
     return ((way.tokens[-1], way.ids[:1]) for row in rows for ways in row for way in ways)
-
-
-def _log_sum(scores: list[float]) -> float:
-    top = max(scores)
-    return top + math.log(sum(math.exp(score - top) for score in scores))
