@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable
+from itertools import chain, groupby
 
 _NUMBER = r"(?:(?<![0-9A-Za-z])-)?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+)(?:\.[0-9]+)?"
 _SCALES = "thousand|million|billion|trillion"
@@ -145,21 +146,35 @@ def _is_day(numeral: re.Match[str]) -> bool:
     return not _MONTHS.isdisjoint(before[-1:] + after[:1])
 
 
+def _runs_of(wanted: set[str], text: str, space: str) -> str:
+    """Keep each distinct run of wanted words or characters, as a long text is searched often."""
+    units = re.findall(r"[\w-]+", text) if space else text.replace(" ", "")
+    runs = {space.join(run) for is_wanted, run in groupby(units, wanted.__contains__) if is_wanted}
+    return "|".join(space + run + space for run in runs)
+
+
 def spell_numerals(sentence: str, other: str, language: str) -> str:
     """`other` is the same utterance on the other side, before its numerals are spelled."""
-    pattern = _NUMERALS[language]
+    pattern, space = _NUMERALS[language], " " if language == "en" else ""
     if not pattern.search(sentence):
         return sentence
+
+    def kind(match: re.Match[str]) -> tuple[str, bool]:
+        return match[0], language == "en" and _is_day(match)
+
+    readings_of = {
+        (numeral, is_day): _READINGS[language](numeral)
+        + (_english(f"{numeral}th") if is_day else [])
+        for numeral, is_day in set(map(kind, pattern.finditer(sentence)))
+    }
+    every = " ".join(chain.from_iterable(readings_of.values()))
+    spoken = _runs_of(set(every.split() if space else every), other, space)
     written = set(pattern.findall(other))
-    if language == "zh":
-        spoken, margin = other.replace(" ", ""), ""
-    else:
-        spoken, margin = " ".join(["", *re.findall(r"[\w-]+", other), ""]), " "
 
     @functools.cache
     def spell(numeral: str, is_day: bool) -> str:
-        readings = _READINGS[language](numeral) + (_english(f"{numeral}th") if is_day else [])
-        heard = [r for r in readings if margin + r.replace(" ", margin) + margin in spoken]
+        readings = readings_of[numeral, is_day]
+        heard = [r for r in readings if space + r.replace(" ", space) + space in spoken]
         return readings[0] if numeral in written else max(heard, key=len, default=readings[0])
 
-    return pattern.sub(lambda match: spell(match[0], language == "en" and _is_day(match)), sentence)
+    return pattern.sub(lambda match: spell(*kind(match)), sentence)
