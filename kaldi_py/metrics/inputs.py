@@ -85,7 +85,7 @@ def read_inputs(sources: Sequence[Source | Side], settings: TextSettings) -> Inp
 
 def _of_sides(sides: list[Side], settings: TextSettings) -> Inputs:
     formats = [side.format for side in sides]
-    is_timed = any(format in TIMED for format in formats)
+    is_timed = any(side.syntax in TIMED for side in sides)
     if is_timed:
         as_hubscr = dict.fromkeys(("sclite", "optional_words", "fragments"), True)
         rules = settings.rules.changed(**as_hubscr, ignore_case=not settings.keep_case)

@@ -4,6 +4,7 @@ import gzip
 import json
 
 import pytest
+from support import DECODE
 
 from kaldi_py import KaldiPyError, compare, wer
 
@@ -270,3 +271,16 @@ def test_records_in_another_order_do_not_pair_up_by_position(tmp_path, name, hea
     assert totals(wer(said, said)) == totals(wer(said, heard, id_field="clip")) == (0, 3, 2)
     with pytest.raises(KaldiPyError, match="different orders"):
         wer(said, heard)
+
+
+def test_a_ctm_of_utterances_and_a_data_directory(tmp_path):
+    saved(tmp_path, "data/text", "u1 a b\nu2 c\n")
+    saved(tmp_path, "data/utt2spk", "u1 s\nu2 t\n")
+    saved(tmp_path, "data/keywords.txt", "a\n")
+    data, ctm = tmp_path / "data", saved(tmp_path, "a.ctm", "u1 1 0.5 0.1 B\nu1 1 0.1 0.1 a\n")
+    assert totals(wer(data, ctm)) == (2, 3, 2)
+    assert compare(ctm, ctm, ref=data, mode="all").speaker_of == {"u1": "s", "u2": "t"}
+    with pytest.raises(KaldiPyError, match="such as 'call', are not the utterances"):
+        wer(data, saved(tmp_path, "b.ctm", "call 1 0.1 0.1 a\n"))
+    with pytest.raises(KaldiPyError, match="is a decode directory"):
+        wer(data, DECODE)

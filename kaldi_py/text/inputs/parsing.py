@@ -9,7 +9,7 @@ from kaldi_py.text.formats.fields import Wanted
 from kaldi_py.text.formats.ids import look_like_ids, recording_key
 from kaldi_py.text.formats.reading import read_utf8
 from kaldi_py.text.inputs.detection import first_words, is_whisper_log
-from kaldi_py.text.segments import Segment
+from kaldi_py.text.segments import Segment, first_reading, spelling
 
 if TYPE_CHECKING:
     from kaldi_py.text.settings import TextSettings
@@ -34,6 +34,11 @@ def parse_file(text: bytes, name: str, format: str, wanted: Wanted) -> list[Segm
         for segment in segments:
             segment.key = b"%20".join(segment.key.split()) or b"%20"
         return segments
+    if format == "ctm":
+        from kaldi_py.text.formats.ctm import parse_ctm
+
+        tracks = parse_ctm(text, name)
+        return [Segment(t.recording, [*map(spelling, first_reading(t.words))]) for t in tracks]
     try:
         return _parse(text, format, wanted)
     except KaldiPyError as error:

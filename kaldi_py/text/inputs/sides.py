@@ -6,7 +6,7 @@ import os
 
 from kaldi_py.errors import KaldiPyError, option, printable
 from kaldi_py.table.inputs import input_label
-from kaldi_py.table.text import clean_spaces, is_utf8
+from kaldi_py.table.text import clean_spaces, is_utf8, read_mapping
 from kaldi_py.text.formats.ids import file_stem, recording_key
 from kaldi_py.text.formats.reading import OneSided, read_utf8
 from kaldi_py.text.inputs import detection
@@ -62,8 +62,11 @@ def read_sides(sources: Sequence[FileSource], settings: TextSettings) -> list[Si
         if sides[0].format not in (*_WITH_FIELDS, "icefall") or sides[0].is_folder:
             raise OneSided(f"{sides[0].name} holds one side only; give the hypotheses too")
         sides.append(Side(sides[0].name, sides[0].format, sides[0].text, "hypothesis"))
+    formats = [side.format for side in sides]
+    # Beside a text with no times, a CTM is just the words of each of its recordings.
+    timed = TIMED if "stm" in formats or set(formats) == {"ctm"} else ()
     for side in sides:
-        is_nist = side.format in TIMED or (side.format == "trn" and settings.rules.sclite)
+        is_nist = side.format in timed or (side.format == "trn" and settings.rules.sclite)
         if is_nist and not side.is_folder:
             side.syntax = side.format
         elif side.is_folder or side.format not in (PLAIN, "kaldi", "lines"):
@@ -74,6 +77,7 @@ def read_sides(sources: Sequence[FileSource], settings: TextSettings) -> list[Si
         return sides
     _give_ids(sides, by_order=settings.format != "auto", alone=alone)
     _match_paths(sides)
+    _check_recordings_are_utterances(sides)
     for side in sides:
         if side.segments is not None:
             side.text, side.speakers = _kaldi_text(side), _speakers(side.segments)
@@ -97,11 +101,25 @@ def _opened(source: FileSource, format: str, role: str, settings: TextSettings) 
         return Side(source.name, "kaldi", source.text, role)
     path = os.fspath(source)
     if os.path.isdir(path):
-        return Side(path, format, b"", role, is_folder=True)
+        return _opened_folder(path, format, role, settings)
     text = read_utf8(path, settings.encoding)
     if format == "auto":
         format = detection.detect_format(text, path, settings.rules.sclite)
     return Side(input_label(path), format, text, role)
+
+
+def _opened_folder(path: str, format: str, role: str, settings: TextSettings) -> Side:
+    """Kaldi's data directory stands for its `text`."""
+    names = os.listdir(path)
+    if "lat.1.gz" in names or "scoring_kaldi" in names:
+        raise KaldiPyError(
+            f"{path} is a decode directory; score it with kaldi-py score, or see kaldi-py report"
+        )
+    if "text" not in names or not os.path.isfile(f"{path}/text"):
+        return Side(path, format, b"", role, is_folder=True)
+    side = _opened(os.path.join(path, "text"), format, role, settings)
+    side.speakers = read_mapping(f"{path}/utt2spk") if "utt2spk" in names else {}
+    return side
 
 
 def _parse(side: Side, settings: TextSettings, alone: bool) -> None:
@@ -241,6 +259,18 @@ def _match_paths(sides: list[Side]) -> None:
         if len(set(stems)) == len(stems):
             for segment, stem in zip(side.segments, stems, strict=True):
                 segment.key = stem
+
+
+def _check_recordings_are_utterances(sides: list[Side]) -> None:
+    for ctm in (side for side in sides if side.format == "ctm" and side.segments):
+        other = next(side for side in sides if side is not ctm)
+        keys, recordings = _some_keys(other), _some_keys(ctm)
+        if keys and set(keys).isdisjoint(recordings) and recordings[0] + b" " not in other.text:
+            raise KaldiPyError(
+                f"the recordings of {ctm.name}, such as '{printable(recordings[0])}', are not "
+                f"the utterances of {other.name}, such as '{printable(keys[0])}'; "
+                "an STM would tell where each utterance lies"
+            )
 
 
 def _kaldi_text(side: Side) -> bytes:
