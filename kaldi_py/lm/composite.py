@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk
 from cython.cimports.kaldi_py.native.interner import Interner, pack
 from cython.cimports.libc.math import INFINITY, exp, log
@@ -236,3 +237,34 @@ class SentenceCosts(NgramModel):
     def end(self, walk: Walk, step: cython.pointer[Step]) -> cython.int:
         step.cost += self.costs[step.context]
         return 0
+
+
+@cython.final
+@cython.cclass
+class WordIds:
+    """What `symbols.ids()` tells, in a tenth of its memory, which counts beside a large model."""
+
+    symbols: SymbolTable
+    slots: vector[cython.int]
+
+    def __init__(self, symbols: SymbolTable) -> None:
+        self.symbols = symbols
+        self.slots.resize(2 * symbols.text.count(b"\n") + 3)
+        for word in range(1, symbols.dense.size()):
+            if symbols.dense[word].length:
+                self.slot(symbols.symbol_bytes(word))[0] = word
+        for number in sorted([entry.first for entry in symbols.sparse]):
+            self.slot(symbols.symbol_bytes(number))[0] = number
+
+    @cython.cfunc
+    def slot(self, spelling: bytes) -> cython.p_int:
+        """The one that has the word's id, or the one with 0 where that belongs."""
+        code: cython.Py_ssize_t = hash(spelling)
+        place = cython.cast(cython.size_t, code) % self.slots.size()
+        while self.slots[place] and self.symbols.symbol_bytes(self.slots[place]) != spelling:
+            place = (place + 1) % self.slots.size()
+        return self.slots.data() + place
+
+    def get(self, word: str) -> int:
+        """The word's id, or 0."""
+        return self.slot(word.encode("utf-8", "surrogateescape"))[0]

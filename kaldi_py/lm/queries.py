@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from kaldi_py.lang.symbols import SymbolTable
-from kaldi_py.lm.composite import Cursor
+from kaldi_py.lm.composite import Cursor, WordIds
 from kaldi_py.lm.interfaces import PrefixModel, Words
 from kaldi_py.lm.ngram import NgramModel
 
@@ -17,7 +17,7 @@ class SpelledNgrams(PrefixModel):
 
     def __init__(self, model: NgramModel, symbols: SymbolTable) -> None:
         self.name = model.name
-        self._cursor, self._ids = Cursor(model), symbols.ids()
+        self._cursor, self._ids = Cursor(model), WordIds(symbols)
 
     def __contains__(self, word: str) -> bool:
         return self._cursor.knows(self._id(word))

@@ -7,6 +7,7 @@ import pytest
 from support import GRAPH
 from support.language_models import LMS, TABLE, WORDS, arpa_text, random_ngrams
 
+import kaldi_py
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
 from kaldi_py.lm.loading import load_ngram_model
 
@@ -141,3 +142,13 @@ def test_a_model_of_many_blocks(tmp_path):
     for place in range(0, len(pairs), 13):
         found = model.log_probability([place // 320 + 1, place % 320 + 1]) / math.log(10)
         assert found == pytest.approx(-2 - place % 997 / 100, abs=1e-4)
+
+
+def test_python_finds_words_by_spelling_with_or_without_a_table(tmp_path):
+    (tmp_path / "lm").write_text(arpa_text(random_ngrams(1, 3)))
+    (tmp_path / "table").write_text(TABLE.replace("d 4", "d 5000000"))
+    expected = load_ngram_model(f"{tmp_path}/lm", SYMBOLS).log_probability([1, 4, 2])
+    for words in (None, tmp_path / "table"):
+        model = kaldi_py.NgramModel(tmp_path / "lm", words)
+        assert model.score("a d b") == pytest.approx(expected)
+        assert "d" in model and "dd" not in model and "<eps>" not in model
