@@ -38,7 +38,7 @@ def run(
 ) -> int:
     def decode(lattice: Lattice) -> ConfusionNetwork:
         scale(lattice, lm_scale, acoustic_scale)
-        network = confusion_network(lattice)
+        network = confusion_network(lattice, rank=bool(sausages_wspecifier or times_wspecifier))
         if times_wspecifier and not times_wspecifier.endswith(":/dev/null"):
             network.check_times()
         return network

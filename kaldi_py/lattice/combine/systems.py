@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
-from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc, not_final
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, not_final
 from cython.cimports.kaldi_py.lattice.order import connect
 from cython.cimports.kaldi_py.lattice.transform.prune import Pruner
 from cython.cimports.kaldi_py.native.hash_tables import IntMap
@@ -29,13 +29,30 @@ def word_counts(counts: IntMap) -> dict[int, int]:
 
 def find_spellings(symbols: SymbolTable, spellings: set[bytes]) -> dict[bytes, int]:
     """The lowest id of each that the table has. A large table is not made into a dict for this."""
+    codes: IntMap = IntMap()
+    for spelling in spellings:
+        codes.at(_hash(spelling, len(spelling)), 1)
+    candidates = vector[cython.int]()
+    for number in range(cython.cast(cython.int, symbols.dense.size())):
+        place = symbols.dense[number]
+        if place.length and codes.get(_hash(symbols.characters + place.start, place.length), 0):
+            candidates.push_back(number)
+    for entry in symbols.sparse:
+        candidates.push_back(entry.first)
     found: dict[bytes, int] = {}
-    for number in symbols.numbers():
-        place = symbols.find(number)
-        spelling = symbols.characters[place.start : place.start + place.length]
-        if spelling in spellings:
-            found.setdefault(spelling, number)
+    for candidate in sorted(candidates):
+        if (spelling := symbols.symbol_bytes(candidate)) in spellings:
+            found.setdefault(spelling, candidate)
     return found
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _hash(text: cython.p_const_char, length: cython.Py_ssize_t) -> cython.longlong:
+    code: cython.ulonglong = 0
+    for index in range(length):
+        code = code * 1_000_003 + text[index]
+    return code
 
 
 def within_beam(
@@ -58,15 +75,6 @@ def within_beam(
             kept.finish()
             connect(kept)
     return kept
-
-
-def lead_in(graph: cython.float, acoustic: cython.float, lattice: Lattice) -> None:
-    """Put an epsilon arc with these costs before the start."""
-    arc: Arc = make_arc(0, lattice.start, graph, acoustic)
-    lattice.start = lattice.add_state()
-    lattice.arcs.push_back(arc)
-    lattice.first_arc.push_back(lattice.arcs.size())
-    lattice.marked_sorted = False
 
 
 @cython.cfunc

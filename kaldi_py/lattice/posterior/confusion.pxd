@@ -1,6 +1,14 @@
 cimport cython
 from libcpp.vector cimport vector
 
+# Probability that an arc gives to a word in a slot.
+cdef struct Credit:
+    int slot
+    int word
+    int begin
+    int end
+    double mass
+
 cdef struct SlotWord:
     int slot
     int word
@@ -23,14 +31,22 @@ cdef class ConfusionNetwork:
     cdef readonly bint has_path
     cdef bint consistent_times
     cdef vector[int] chosen
+    cdef vector[Credit] credits
+    cdef Py_ssize_t num_credits
+    cdef bint has_spilled
+    cdef vector[double] leads
+    cdef Py_ssize_t num_arcs
     cdef vector[SlotWord] entries
     cdef vector[int] first_entry
     cdef vector[int] buckets
     cdef vector[int] best
 
     cdef int start_round(self, vector[int]* words, Py_ssize_t num_arcs) except -1 nogil
-    cdef int credit(self, int slot, int word, double mass, int begin, int end) except -1 nogil
-    cdef int end_round(self) noexcept nogil
+    cdef int make_room(self, Py_ssize_t count) except -1 nogil
+    cdef int _clear_entries(self) except -1 nogil
+    cdef int _add_up_all(self) except -1 nogil
+    cdef int _add_up(self, Credit credit) except -1 nogil
+    cdef int _add_up_contested(self) except -1 nogil
     cdef bint choose(self) except -1 nogil
     cdef int chosen_words(self, vector[int]* words) except -1 nogil
     cdef int rank(self) except -1 nogil

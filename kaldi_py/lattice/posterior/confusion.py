@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.posterior.confusion import SlotWord, TimedWord
+from cython.cimports.kaldi_py.lattice.posterior.confusion import Credit, SlotWord, TimedWord
 from cython.cimports.kaldi_py.table.int_vector import IntVector
 from cython.cimports.kaldi_py.table.posterior import Posterior
 from cython.cimports.libcpp.algorithm import sort
@@ -12,8 +12,11 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
+
+# Beyond this many, as in a long recording, credits are added up as they come.
+MAX_CREDITS = cython.declare(cython.Py_ssize_t, 100_000)
+# A chosen word that leads all others together by this much keeps its slot however sums round.
+SAFE_LEAD = cython.declare(cython.double, 0.001)
 
 
 @cython.cfunc
@@ -51,17 +54,24 @@ class ConfusionNetwork:
 
     Word 0 stands for no word. `risk` is the expected number of errors in `words()`. Times are in
     frames, and are those of the words only if the lattice was word-aligned.
+
+    A round of decoding lists `credits`. Adding them up by word into `entries` is slow, so until
+    `rank` that is done only for the slots that could change.
     """
 
     if TYPE_CHECKING:
         risk: float
         has_path: bool
         consistent_times: bool
-        chosen: Any
-        entries: Any
-        first_entry: Any
-        buckets: Any
-        best: Any
+        chosen: vector[int]
+        credits: vector[Credit]
+        num_credits: int
+        has_spilled: bool
+        leads: vector[float]
+        entries: vector[SlotWord]
+        first_entry: vector[int]
+        buckets: vector[int]
+        best: vector[int]
 
     @cython.cfunc
     @cython.nogil
@@ -69,61 +79,98 @@ class ConfusionNetwork:
     def start_round(
         self, words: cython.pointer[vector[cython.int]], num_arcs: cython.Py_ssize_t
     ) -> cython.int:
-        """Lay out empty slots for a hypothesis. Until `end_round`, entry n is slot n's word 0."""
+        """Lay out empty slots for a hypothesis."""
         self.chosen.assign(1, 0)
         for word in words[0]:
             if word:
                 self.chosen.push_back(word)
                 self.chosen.push_back(0)
-        self.entries.resize(self.chosen.size())
-        for slot in range(self.chosen.size()):
-            self.entries[slot] = SlotWord(slot, 0, -1, 0, 0, 0, 0)
+        self.num_credits, self.has_spilled, self.num_arcs = 0, False, num_arcs
         self.first_entry.clear()
-        size: cython.size_t = 64
-        while size < num_arcs:
-            size *= 2
-        self.buckets.assign(size, -1)
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def credit(
-        self,
-        slot: cython.int,
-        word: cython.int,
-        mass: cython.double,
-        begin: cython.int,
-        end: cython.int,
-    ) -> cython.int:
-        """Add probability to a word other than 0 in a slot, found through a hash table of both."""
-        code: cython.size_t = cython.cast(cython.size_t, word) * 40503 + slot
-        bucket = self.buckets.data() + (code & (self.buckets.size() - 1))
-        index: cython.int = bucket[0]
-        while index >= 0 and (self.entries[index].word != word or self.entries[index].slot != slot):
-            index = self.entries[index].next_in_bucket
-        if index < 0:
-            index = self.entries.size()
-            self.entries.push_back(SlotWord(slot, word, bucket[0], 0, 0, 0, 0))
-            bucket[0] = index
-        entry = self.entries.data() + index
-        entry.mass += mass
-        entry.begin_mass += begin * mass
-        entry.end_mass += end * mass
+    def make_room(self, count: cython.Py_ssize_t) -> cython.int:
+        """Let the caller write up to `count` more credits."""
+        if self.num_credits > MAX_CREDITS:
+            self._add_up_all()
+        if self.num_credits + count > cython.cast(cython.Py_ssize_t, self.credits.size()):
+            self.credits.resize(2 * (self.num_credits + count))
         return 0
 
     @cython.cfunc
     @cython.nogil
-    @cython.exceptval(check=False)
-    def end_round(self) -> cython.int:
-        """Round the sums to posteriors, and drop the words that got no probability."""
-        kept: cython.int = 0
-        entries = self.entries.data()
-        for index in range(self.entries.size()):
-            entries[kept] = entries[index]
-            entries[kept].posterior = entries[kept].mass
-            kept += entries[kept].mass != 0
-        self.entries.erase(self.entries.begin() + kept, self.entries.end())
+    @cython.exceptval(-1, check=False)
+    def _clear_entries(self) -> cython.int:
+        """Entry n is slot n's word 0. The others are found through a hash table."""
+        self.entries.resize(self.chosen.size())
+        for slot in range(self.chosen.size()):
+            self.entries[slot] = SlotWord(slot, 0, -1, 0, 0, 0, 0)
+        size: cython.Py_ssize_t = 64
+        while size < self.num_arcs:
+            size *= 2
+        self.buckets.assign(size, -1)
+        return 0
+
+    @cython.cfunc
+    @cython.inline
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _add_up(self, credit: Credit) -> cython.int:
+        slot, word = credit.slot, credit.word
+        index: cython.int = slot
+        if word:
+            code: cython.size_t = cython.cast(cython.size_t, word) * 40503 + slot
+            bucket = self.buckets.data() + (code & (self.buckets.size() - 1))
+            index, entries = bucket[0], self.entries.data()
+            while index >= 0 and (entries[index].word != word or entries[index].slot != slot):
+                index = entries[index].next_in_bucket
+            if index < 0:
+                index = self.entries.size()
+                self.entries.push_back(SlotWord(slot, word, bucket[0], 0, 0, 0, 0))
+                bucket[0] = index
+        entry = self.entries.data() + index
+        entry.mass += credit.mass
+        entry.begin_mass += credit.begin * credit.mass
+        entry.end_mass += credit.end * credit.mass
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _add_up_all(self) -> cython.int:
+        if not self.has_spilled:
+            self._clear_entries()
+        for index in range(self.num_credits):
+            self._add_up(self.credits[index])
+        self.num_credits, self.has_spilled = 0, True
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def _add_up_contested(self) -> cython.int:
+        """The credits stay as they are. The other slots' entries get no mass."""
+        self.leads.assign(self.chosen.size(), 0)
+        leads, chosen, credits = self.leads.data(), self.chosen.data(), self.credits.data()
+        signs = cython.declare(cython.double[2], [-1, 1])
+        for index in range(self.num_credits):
+            credit = credits + index
+            leads[credit.slot] += signs[credit.word == chosen[credit.slot]] * credit.mass
+        # Listing them first spares a branch that cannot be predicted.
+        self.best.resize(self.num_credits + 1)
+        listed = self.best.data()
+        count: cython.int = 0
+        for index in range(self.num_credits):
+            listed[count] = index
+            count += leads[credits[index].slot] < SAFE_LEAD
+        self.entries.clear()
+        if count:
+            self._clear_entries()
+        for index in range(count):
+            self._add_up(credits[listed[index]])
         return 0
 
     @cython.cfunc
@@ -131,19 +178,27 @@ class ConfusionNetwork:
     @cython.exceptval(-1, check=False)
     def choose(self) -> cython.bint:
         """Give each slot to its likeliest word. True if that lowered the risk."""
+        if self.has_spilled:
+            self._add_up_all()
+        else:
+            self._add_up_contested()
         self.best.assign(self.chosen.size(), -1)
         best, entries = self.best.data(), self.entries.data()
         for index in range(self.entries.size()):
-            slot = entries[index].slot
-            if best[slot] < 0 or _precedes(entries[index], entries[best[slot]]):
+            slot, entries[index].posterior = entries[index].slot, entries[index].mass
+            if entries[index].mass and (
+                best[slot] < 0 or _precedes(entries[index], entries[best[slot]])
+            ):
                 best[slot] = index
-        tied: cython.int = 0
+        beaten: cython.int = 0
         for entry in self.entries:
-            if entry.word == self.chosen[entry.slot]:
-                tied += entry.posterior == entries[best[entry.slot]].posterior
+            if entry.word == self.chosen[entry.slot] and entry.mass:
+                beaten -= entry.posterior == entries[best[entry.slot]].posterior
         for slot in range(self.chosen.size()):
-            self.chosen[slot] = entries[best[slot]].word
-        return tied < cython.cast(cython.int, self.chosen.size())
+            if best[slot] >= 0:
+                beaten += 1
+                self.chosen[slot] = entries[best[slot]].word
+        return beaten > 0
 
     @cython.cfunc
     @cython.nogil
@@ -159,8 +214,16 @@ class ConfusionNetwork:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def rank(self) -> cython.int:
-        """Group the entries by slot, once all are credited."""
+        """Make an entry for each word that got any probability, and group them by slot."""
         if self.first_entry.empty():
+            self._add_up_all()
+            kept: cython.int = 0
+            entries = self.entries.data()
+            for index in range(self.entries.size()):
+                entries[kept] = entries[index]
+                entries[kept].posterior = entries[kept].mass
+                kept += entries[kept].mass != 0
+            self.entries.erase(self.entries.begin() + kept, self.entries.end())
             sort(self.entries.begin(), self.entries.end(), _precedes)
             self.first_entry.resize(self.chosen.size() + 1)
             for index in range(self.entries.size()):

@@ -5,6 +5,7 @@ from kaldi_py.lattice.lattice cimport Arc, Lattice
 
 cdef struct Link:
     int source
+    int target
     int word
     int frames
     float cost

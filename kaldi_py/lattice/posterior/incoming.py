@@ -14,8 +14,6 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 @cython.cfunc
@@ -31,8 +29,8 @@ def _is_open(arc: Arc) -> cython.bint:
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _link(source: cython.int, arc: Arc) -> Link:
-    return Link(source, arc.word, arc.ids_count, arc.graph + arc.acoustic, 1.0)
+def _link(source: cython.int, target: cython.int, arc: Arc) -> Link:
+    return Link(source, target, arc.word, arc.ids_count, arc.graph + arc.acoustic, 1.0)
 
 
 @cython.cfunc
@@ -61,11 +59,11 @@ class Incoming:
     """
 
     if TYPE_CHECKING:
-        first_link: Any
-        links: Any
-        times: Any
-        order: Any
-        place: Any
+        first_link: vector[int]
+        links: vector[Link]
+        times: vector[int]
+        order: vector[int]
+        place: vector[int]
 
     @cython.cfunc
     @cython.nogil
@@ -139,10 +137,10 @@ class Incoming:
             for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
                 if _is_open(lattice.arcs[index]):
                     target = self.place[lattice.arcs[index].target]
-                    self.links[free[target]] = _link(source, lattice.arcs[index])
+                    self.links[free[target]] = _link(source, target, lattice.arcs[index])
                     free[target] += 1
             if _is_open(lattice.finals[state]):
-                self.links[free[end]] = _link(source, lattice.finals[state])
+                self.links[free[end]] = _link(source, end, lattice.finals[state])
                 free[end] += 1
         return 0
 
@@ -155,8 +153,8 @@ class Incoming:
         links = self.links.data()
         for state in range(1, self.num_states):
             first, end = self.first_link[state], self.first_link[state + 1]
-            total: cython.double = INFINITY
-            for index in range(first, end):
+            total: cython.double = costs[links[first].source] + links[first].cost
+            for index in range(first + 1, end):
                 total = add_costs(total, costs[links[index].source] + links[index].cost)
             costs[state] = total
             if end - first == 1:
@@ -176,14 +174,16 @@ class Incoming:
     @cython.exceptval(-1, check=False)
     def _time_states(self, checked_states: cython.int) -> cython.int:
         self.times.assign(self.num_states, 0)
-        self.consistent_times = True
-        for state in range(1, self.num_states):
-            for index in range(self.first_link[state], self.first_link[state + 1]):
-                time: cython.int = self.times[self.links[index].source] + self.links[index].frames
-                if index == self.first_link[state]:
-                    self.times[state] = time
-                elif time != self.times[state] and state < checked_states:
-                    self.consistent_times = False
+        times, links = self.times.data(), self.links.data()
+        clashes: cython.int = 0
+        # Loops over all links, not over each state's, have no end that is hard to predict.
+        for index in range(self.first_link[self.num_states]):
+            link = links + index
+            first = links + self.first_link[link.target]
+            times[link.target] = times[first.source] + first.frames
+            differs: cython.bint = times[link.source] + link.frames != times[link.target]
+            clashes += differs & (link.target < checked_states)
+        self.consistent_times = not clashes
         return 0
 
     @cython.cfunc
@@ -192,14 +192,16 @@ class Incoming:
     def best_words(self, words: cython.pointer[vector[cython.int]]) -> cython.int:
         """The words of the cheapest path by float32 sums, which is where Kaldi's MBR starts."""
         costs, last_link = vector[cython.float](), vector[cython.int]()
-        costs.assign(self.num_states, 0)
+        costs.assign(self.num_states, INFINITY)
+        costs[0] = 0
         last_link.assign(self.first_link.begin(), self.first_link.end())
-        for state in range(1, self.num_states):
-            costs[state] = INFINITY
-            for index in range(self.first_link[state], self.first_link[state + 1]):
-                cost: cython.float = costs[self.links[index].source] + self.links[index].cost
-                if cost < costs[state]:
-                    costs[state], last_link[state] = cost, index
+        for index in range(self.first_link[self.num_states]):
+            link = self.links.data() + index
+            cost: cython.float = costs[link.source] + link.cost
+            known: cython.float = costs[link.target]
+            costs[link.target] = min(known, cost)
+            is_better: cython.int = costs[link.target] < known
+            last_link[link.target] += is_better * (index - last_link[link.target])
         words.clear()
         state = self.num_states - 1
         while state > 0:

@@ -24,6 +24,8 @@ cdef class MbrDecoder:
     cdef vector[int] words
     cdef int num_steps
     cdef int beam
+    # By a word's low bits, the first step that may have it.
+    cdef int first_step[512]
     cdef vector[Row] rows
     cdef vector[vector[double]] buffers
     cdef vector[int] free_buffers
@@ -43,4 +45,4 @@ cdef class MbrDecoder:
     cdef double* _align(self, int index, double* aligned) noexcept nogil
     cdef int _narrow(self, int state) noexcept nogil
     cdef bint _backward(self) except -1 nogil
-    cdef int _follow_moves(self, int state, int index) except -1 nogil
+    cdef int _follow_moves(self, int state, int index) noexcept nogil

@@ -19,9 +19,10 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
-from cython.cimports.kaldi_py.lattice.posterior.confusion import ConfusionNetwork, SlotWord
+from cython.cimports.kaldi_py.lattice.posterior.confusion import ConfusionNetwork, Credit
 from cython.cimports.kaldi_py.lattice.posterior.incoming import Incoming, Link
 from cython.cimports.kaldi_py.lattice.posterior.mbr import Row
+from cython.cimports.kaldi_py.native.simd import wide_loop
 from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy, memmove, memset
@@ -32,7 +33,6 @@ from kaldi_py.errors import KaldiPyError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
-    from typing import Any
 
 MAX_ROUNDS = cython.declare(cython.int, 102)
 MAX_MOVES = cython.declare(cython.Py_ssize_t, 4_000_000_000)
@@ -52,6 +52,20 @@ STRAY_WORD = cython.declare(cython.int, -1)
 @cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
+def _is_less(one: cython.double, other: cython.double) -> cython.int:
+    """Rounding decides many of these, and given `<` the compiler would branch on them.
+
+    Two infinities give any answer. They meet only where a skip wins, which overrules it.
+    """
+    difference = one - other
+    bits: cython.ulonglong = 0
+    memcpy(cython.address(bits), cython.address(difference), 8)
+    return bits >> 63
+
+
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(check=False)
 def _align_arc(
     word: cython.int,
     slots: cython.p_const_int,
@@ -60,7 +74,7 @@ def _align_arc(
     source: cython.p_const_double,
     aligned: cython.p_double,
     moves: cython.p_uchar,
-) -> cython.void:
+) -> wide_loop:
     """Extend the source's expected edit distances by an arc. The steps before `first` are done."""
     slotless: cython.double = SLOTLESS_COST if word else 0.0
     in_gap: cython.double = 1.0 if word else 0.0
@@ -75,9 +89,9 @@ def _align_arc(
         gap_fill = at_word + in_gap
         word_own, gap_own = min(word_fill, word_slotless), min(gap_fill, gap_slotless)
         word_best = min(word_own, skip)
-        gap_best = min(min(word_own, gap_own), skip)
-        word_move: cython.int = (word_slotless < word_fill) + 2 * (skip < word_own)
-        gap_move: cython.int = (gap_slotless < gap_fill) + 2 * (word_best < gap_own)
+        gap_best = min(gap_own, word_best)
+        word_move = _is_less(word_slotless, word_fill) + 2 * _is_less(skip, word_own)
+        gap_move = _is_less(gap_slotless, gap_fill) + 2 * _is_less(word_best, gap_own)
         moves[step] = word_move + 4 * gap_move
         aligned[2 * step], aligned[2 * step + 1] = word_best, gap_best
         skip = gap_best + 1
@@ -87,15 +101,31 @@ def _align_arc(
 
 
 @cython.cfunc
-@cython.inline
 @cython.nogil
 @cython.exceptval(check=False)
-def _credit_gap(
-    entry: cython.pointer[SlotWord], mass: cython.double, begin: cython.int, end: cython.int
-) -> cython.void:
-    entry.mass += mass
-    entry.begin_mass += begin * mass
-    entry.end_mass += end * mass
+def _average_arcs(decoder: MbrDecoder, state: cython.int) -> wide_loop:
+    """Make a state's row from its incoming arcs' rows, each by its share."""
+    links, rows = decoder.graph.links.data(), decoder.rows.data()
+    first_link, end_link = decoder.graph.first_link[state], decoder.graph.first_link[state + 1]
+    first, end, cells = rows[state].first, rows[state].end, decoder._cells(state)
+    width: cython.Py_ssize_t = 2 * (end - first)
+    alone: cython.bint = end_link - first_link == 1 and rows[links[first_link].source].end == end
+    for index in range(first_link, end_link):
+        source, share = rows + links[index].source, links[index].share
+        aligned = decoder._align(index, cells if alone else decoder.arc_row.data())
+        if aligned == cells:
+            return
+        aligned += 2 * (first - source.first)
+        reached: cython.Py_ssize_t = 2 * (source.end - first)
+        if index == first_link:
+            for column in range(reached):
+                cells[column] = share * aligned[column]
+        else:
+            for column in range(reached):
+                cells[column] += share * aligned[column]
+        for column in range(max(reached, 0), width):
+            beyond = share * (aligned[reached - 1] + ((column - reached) // 2 + 1))
+            cells[column] = beyond if index == first_link else cells[column] + beyond
 
 
 @cython.final
@@ -104,13 +134,14 @@ class MbrDecoder:
     """Call `load`, then `decode`. One thread may use it at a time, for any number of lattices."""
 
     if TYPE_CHECKING:
-        words: Any
-        rows: Any
-        buffers: Any
-        free_buffers: Any
-        arc_row: Any
-        moves: Any
-        first_move: Any
+        words: vector[int]
+        first_step: list[int]
+        rows: vector[Row]
+        buffers: vector[vector[float]]
+        free_buffers: vector[int]
+        arc_row: vector[float]
+        moves: vector[int]
+        first_move: vector[int]
 
     def __cinit__(self) -> None:
         self.graph = Incoming.__new__(Incoming)
@@ -142,7 +173,6 @@ class MbrDecoder:
                 if self._backward():
                     break
                 self.beam *= 2
-            self.network.end_round()
             improved: cython.bint = refine and self.network.choose()
             self.network.chosen_words(cython.address(self.words))
             if not improved:
@@ -220,6 +250,10 @@ class MbrDecoder:
     def _forward(self) -> cython.int:
         """Set the risk: the expected edit distance between the lattice and the hypothesis."""
         self.num_steps, self.num_moves = self.network.chosen.size() // 2 + 1, 0
+        for code in range(512):
+            self.first_step[code] = self.num_steps
+        for step in range(self.num_steps - 1, 0, -1):
+            self.first_step[self.network.chosen[2 * step - 1] & 511] = step
         last: cython.int = self.graph.num_states - 1
         windowed: cython.bint = self.num_steps > 8 * self.beam and last > 0
         row = self.rows.data()
@@ -261,21 +295,7 @@ class MbrDecoder:
         self._reserve_moves(
             cython.cast(cython.Py_ssize_t, end_link - first_link) * 2 * (end - least)
         )
-        cells = self._cells(state)
-        if end_link - first_link == 1 and rows[links[first_link].source].end == end:
-            aligned = self._align(first_link, cells)
-            if aligned != cells:
-                memcpy(cells, aligned, 16 * (end - first))
-            return 0
-        memset(cells, 0, 16 * (end - first))
-        for index in range(first_link, end_link):
-            source, share = rows + links[index].source, links[index].share
-            aligned = self._align(index, self.arc_row.data()) + 2 * (first - source.first)
-            reached: cython.Py_ssize_t = 2 * (source.end - first)
-            for column in range(reached):
-                cells[column] += share * aligned[column]
-            for column in range(max(reached, 0), 2 * (end - first)):
-                cells[column] += share * (aligned[reached - 1] + ((column - reached) // 2 + 1))
+        _average_arcs(self, state)
         return 0
 
     @cython.cfunc
@@ -299,7 +319,7 @@ class MbrDecoder:
                 self.num_moves += steps
                 moves = self.moves.data() + row.stray_moves
                 _align_arc(STRAY_WORD, slots, 0, steps, source, stray, moves)
-            done = 1
+            done = max(1, min(self.first_step[word & 511] - row.first, steps))
             while done < steps and slots[2 * done - 1] != word:
                 done += 1
             if done == steps:
@@ -347,6 +367,7 @@ class MbrDecoder:
         """Rows now hold probability. False if any of it comes near the cut edge of a window."""
         rows, links = self.rows.data(), self.graph.links.data()
         last: cython.int = self.graph.num_states - 1
+        credits = cython.address(self.network.credits)
         rows[last].low = rows[last].high = 2 * self.num_steps - 1
         self._cells(last)[rows[last].high - 2 * rows[last].first] = 1
         for state in range(last, 0, -1):
@@ -359,18 +380,23 @@ class MbrDecoder:
                 end = rows[links[index].source].end
                 if end < self.num_steps and 2 * end - row.high < self.beam:
                     return False
+                room = row.high + 1 - 2 * rows[links[index].source].first
+                if self.network.num_credits + room > cython.cast(cython.int, credits.size()):
+                    self.network.make_room(room)
                 self._follow_moves(state, index)
+        self.network.make_room(rows.high)
         mass: cython.double = 0
         for column in range(rows.high, 0, -1):
             if column >= rows.low:
                 mass += self._cells(0)[column]
-            _credit_gap(self.network.entries.data() + column - 1, mass, 0, 0)
+            self.network.credits[self.network.num_credits] = Credit(column - 1, 0, 0, 0, mass)
+            self.network.num_credits += 1
         return True
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
-    @cython.exceptval(-1, check=False)
+    @cython.exceptval(check=False)
     def _follow_moves(self, state: cython.int, index: cython.int) -> cython.int:
         """Send an arc's share of a state's probability to the arc's source, crediting slots."""
         link: Link = self.graph.links[index]
@@ -381,36 +407,44 @@ class MbrDecoder:
             memset(self._cells(link.source), 0, 16 * (source.end - source.first))
         moves = self.moves.data() + self.first_move[index] - source.first
         begin, end = self.graph.times[link.source], self.graph.times[state]
-        low, column = row.low, row.high
+        low: cython.Py_ssize_t = row.low
+        column: cython.Py_ssize_t = row.high
+        least: cython.Py_ssize_t = source.low
+        most: cython.Py_ssize_t = source.high
+        credit = self.network.credits.data() + self.network.num_credits
         mass: cython.double = 0
-        while column >= low or mass:
+        while column >= low or mass > 0:
             if column >= low:
                 mass += link.share * cells[column]
-            if mass:
+            if mass > 0:
                 move: cython.int = moves[column >> 1] >> 2 * (column & 1)
                 if move & SKIP_SLOT:
-                    _credit_gap(self.network.entries.data() + column - 1, mass, end, end)
+                    credit[0] = Credit(column - 1, 0, end, end, mass)
+                    credit += 1
                 else:
-                    origin: cython.int = column
-                    if not move & SLOTLESS:
-                        origin -= 1
-                        if link.word:
-                            self.network.credit(origin, link.word, mass, begin, end)
-                        else:
-                            _credit_gap(self.network.entries.data() + origin, mass, begin, end)
+                    fills: cython.int = not move & SLOTLESS
+                    origin = column - fills
+                    credit[0] = Credit(origin, link.word, begin, end, mass)
+                    credit += fills
                     reached[origin] += mass
-                    source.low, source.high = min(source.low, origin), max(source.high, origin)
+                    least, most = min(least, origin), max(most, origin)
                     mass = 0
             column -= 1
+        source.low, source.high = least, most
+        self.network.num_credits = credit - self.network.credits.data()
         return 0
 
 
 def confusion_network(
-    lattice: Lattice, words: Iterable[int] | None = None, refine: cython.bint = True
+    lattice: Lattice,
+    words: Iterable[int] | None = None,
+    refine: cython.bint = True,
+    rank: cython.bint = True,
 ) -> ConfusionNetwork:
     """The network of a scaled, compact lattice, which is left as it is.
 
     Decoding starts from `words`, or else from the best path, and keeps them unless `refine`.
+    Without `rank`, the work that only posteriors and times need waits until they are asked for.
     """
     decoder: MbrDecoder = MbrDecoder.__new__(MbrDecoder)
     given: cython.bint = words is not None
@@ -420,4 +454,6 @@ def confusion_network(
         if given:
             decoder.words.swap(first_words)
         decoder.decode(refine)
+        if rank:
+            decoder.network.rank()
     return decoder.network

@@ -15,6 +15,7 @@ from kaldi_py.progress import Progress
 from kaldi_py.recipe.combined_timing import MAX_SYSTEMS
 from kaldi_py.recipe.data_dir import DataDir
 from kaldi_py.recipe.decode_dir import COMBINE, DecodeDir
+from kaldi_py.recipe.lang_dir import LangDir
 from kaldi_py.recipe.publishing import Publication
 from kaldi_py.recipe.record import LATTICES
 from kaldi_py.recipe.tuning import chosen_beam
@@ -38,8 +39,9 @@ def _open_decodes(
     graphs = [graph] if graph is None or isinstance(graph, str | os.PathLike) else list(graph)
     if len(graphs) not in (1, len(paths)):
         raise KaldiPyError(f"give {option('graph')} once, or for each of the {len(paths)} decodes")
+    langs = [None if each is None else LangDir(each) for each in graphs]
     decodes = [
-        DecodeDir(path, graph=graphs[place % len(graphs)], data=given, recipe=recipe)
+        DecodeDir(path, graph=langs[place % len(langs)], data=given, recipe=recipe)
         for place, path in enumerate(paths)
     ]
     for decode in decodes:

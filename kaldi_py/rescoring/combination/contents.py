@@ -46,6 +46,8 @@ def _read_contents(decode: DecodeDir) -> Contents:
 
 
 def read_contents(decodes: Sequence[DecodeDir]) -> list[Contents]:
+    for decode in decodes:
+        decode.symbols()  # Threads would each read a table that they share.
     systems = list(ordered_map(_read_contents, decodes))
     if not set(systems[0].file_of_key).intersection(*(each.file_of_key for each in systems[1:])):
         raise KaldiPyError("no utterance is in all the decodes; are they of the same data?")

@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
+from math import inf
 from typing import NamedTuple
 
 from kaldi_py.errors import KaldiPyError
-from kaldi_py.lattice.combine.systems import rewrite_ids
-from kaldi_py.lattice.combine.weighted_union import weighted_union
+from kaldi_py.lattice.combine.systems import rewrite_ids, within_beam
+from kaldi_py.lattice.combine.weighted_union import WeightedUnion
 from kaldi_py.lattice.io.codec import read_lattice, read_lattice_without_ids, write_lattice
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.order import connect, require_sorted
-from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.transform.relabel import relabel
-from kaldi_py.lattice.weights import remove_ids
+from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.native.parallel import ordered_map
 from kaldi_py.native.sink import Sink
 from kaldi_py.recipe.cells import Cell
@@ -88,31 +88,38 @@ def _prepared(key: str, path: str, lattice: Lattice, system: SystemFiles) -> Lat
 
 
 def _combine_utterance(
-    plan: CombinePass, key: str, found: list[tuple[str, Lattice] | None]
+    plan: CombinePass,
+    weightings: list[Weighting],
+    key: str,
+    found: list[tuple[str, Lattice] | None],
 ) -> tuple[CombinedUtterance, bytes]:
     """Also the utterance's entry in the new archive."""
     pairs = zip(found, plan.systems, strict=True)
     group = [_prepared(key, *entry, system) if entry else None for entry, system in pairs]
+    found.clear()
     absent = [place for place, lattice in enumerate(group) if lattice is None]
     shares = [system.share for system in plan.systems]
     if not any(share and place not in absent for place, share in enumerate(shares)):
         return CombinedUtterance(key, None, absent), b""
+    for place, lattice in enumerate(group):
+        if lattice is not None and plan.lattice_cell:
+            rewrite_ids(lattice, place * ID_RANGE, plan.systems[place].repeats)
     entry = Sink()
+
+    def pruned_union(at: Weighting) -> WeightedUnion:
+        limits = (at.acoustic_scale, at.penalty, plan.beam)
+        return WeightedUnion([each and within_beam(each, *limits) for each in group], shares)
+
+    if plan.beam < inf:
+        whole, words = None, [pruned_union(each).words([each])[0] for each in weightings]
+    else:
+        whole = WeightedUnion(group, shares)
+        group.clear()  # Those of a long recording are large.
+        words = whole.words(weightings)
     if plan.lattice_cell:
-        for place, lattice in enumerate(group):
-            if lattice is not None:
-                rewrite_ids(lattice, place * ID_RANGE, plan.systems[place].repeats)
+        weighting = plan.lattice_cell.weighting
         entry.write_text(f"{key} ")
-        union = weighted_union(group, shares, plan.lattice_cell.weighting, plan.beam, True)
-        write_lattice(entry, union, True)
-        for lattice in filter(None, group):
-            remove_ids(lattice)
-    words = [
-        confusion_network(weighting.apply(weighted_union(group, shares, weighting, plan.beam)))
-        .words()
-        .tolist()
-        for weighting in (cell.weighting for cell in plan.cells)
-    ]
+        write_lattice(entry, (whole or pruned_union(weighting)).take_lattice(weighting), True)
     return CombinedUtterance(key, words, absent), entry.take()
 
 
@@ -124,7 +131,8 @@ def combine_files(
     """`targets` are the paths of the new lattice files, if the plan makes any."""
     readers = [_Reader(system, plan.lattice_cell is not None) for system in plan.systems]
     groups = ((key, [r.take(key) for r in readers]) for keys in plan.keys for key in keys)
-    results = ordered_map(lambda group: _combine_utterance(plan, *group), groups)
+    weightings = [cell.weighting for cell in plan.cells]
+    results = ordered_map(lambda group: _combine_utterance(plan, weightings, *group), groups)
     for place, keys in enumerate(plan.keys):
         with Output(targets[place] if targets else os.devnull, literal=True) as output:
             for utterance, entry in islice(results, len(keys)):
