@@ -8,7 +8,7 @@ import shutil
 
 import pytest
 from support import DEMO
-from support.recipe import DEV, GRAPH_DIR, TEST, add_filter, decode_again
+from support.recipe import DEV, GRAPH_DIR, TEST, add_filter, decode_again, lay_out
 
 import kaldi_py
 from kaldi_py.reporting.results.baseline import holm
@@ -211,3 +211,8 @@ for n in $(seq $first $last); do echo >> launched; bash -c "${*//JOB/$n}" > ${lo
     add_filter(ours.directory, "queue.pl", launcher)
     assert ours.out("kaldi-py results exp --cmd local/queue.pl") == ours.out("kaldi-py results exp")
     assert len((ours.directory / "launched").read_text()) == 6
+
+
+def test_a_set_that_is_just_called_data(tmp_path):
+    lay_out(tmp_path / "all/kjv")
+    assert list(kaldi_py.results("all").figures) == [("kjv", "kjv")]

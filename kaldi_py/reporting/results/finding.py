@@ -91,7 +91,8 @@ def _data_dirs(decode: str) -> list[str]:
 
 
 def _set_name(data: str) -> str:
-    return os.path.basename(os.path.abspath(data)).removesuffix(_FEATURES)
+    """A lone set that is just called `data` goes by the folder that holds it."""
+    return os.path.basename(os.path.abspath(data).removesuffix("/data")).removesuffix(_FEATURES)
 
 
 def _data_by_name(decode: str, candidates: list[str]) -> str | None:
@@ -116,7 +117,7 @@ def _data_by_utterances(decode: DecodeDir, candidates: list[str]) -> str | None:
         if any(key in text for key in some):
             words = words_by_key(text)
             fitting.append((len(keys - words.keys()), len(words), data, words))
-    if not fitting or 2 * (best := min(fitting))[0] >= len(keys):
+    if not fitting or 2 * (best := min(fitting))[0] > len(keys):
         return None
     return best[2] if all(each[3] == best[3] for each in fitting if each[:2] == best[:2]) else None
 
@@ -143,7 +144,7 @@ def _place(path: str, folder: str) -> Place:
     parts = [part for part in _parts(path) if part != "decode"]
     if data:
         test_set = _set_name(data)
-        used = {*_parts(data), _FEATURES[1:]}
+        used = {*_parts(test_set), _FEATURES[1:]}
         variant = "_".join(part for part in parts if part not in used)
     else:
         test_set, variant = "_".join(parts) or "decode", ""
