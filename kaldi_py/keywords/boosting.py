@@ -28,7 +28,7 @@ from kaldi_py.recipe.lang_dir import LangDir
 from kaldi_py.recipe.lattice_files import lattice_files
 from kaldi_py.recipe.record import RECORD
 from kaldi_py.rescoring.rewriting import Emit, RewriteFile, Rewriter, map_file
-from kaldi_py.rescoring.second_pass import SecondPass
+from kaldi_py.rescoring.second_pass import SecondPass, scoring_like
 from kaldi_py.scoring.measure import Outcome
 from kaldi_py.scoring.settings import ScoreSettings
 from kaldi_py.scoring.summary import summary
@@ -179,8 +179,8 @@ def boost(
     phrases without their own: 2, unless `tune` or `params_from` chooses it. The options of
     `kaldi_py.score`, such as `params_from`, `unit`, `encoding` and `cmd`, are taken too.
     """
-    settings = ScoreSettings(**scoring)
     source = DecodeDir(decode, graph=graph, data=data, recipe=recipe)
+    settings = scoring_like(source, scoring)
     if source.is_combination:
         raise KaldiPyError(f"{source.path} is a combination; boost its systems, and combine those")
     run = SecondPass("boost", source, os.fspath(output), settings)

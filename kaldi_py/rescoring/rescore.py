@@ -18,7 +18,7 @@ from kaldi_py.rescoring.models import default_weight
 from kaldi_py.rescoring.old_model import held_models
 from kaldi_py.rescoring.oracle import oracle_outcomes, reference_words
 from kaldi_py.rescoring.rescore_files import FileNotes, RescoreJob, Tally, commonest
-from kaldi_py.rescoring.second_pass import LANGUAGE_MODELS, Draft, SecondPass
+from kaldi_py.rescoring.second_pass import LANGUAGE_MODELS, Draft, SecondPass, scoring_like
 from kaldi_py.rescoring.settings import SEARCH_LMWT, Path, RescoreSettings
 from kaldi_py.scoring.current import current_result
 from kaldi_py.scoring.measure import Outcome
@@ -102,12 +102,10 @@ def rescore(
         keep_case=keep_case,
         device=device,
     )
-    grid, output = ScoreSettings(**scoring), os.fspath(output)
+    source = DecodeDir(decode, graph=graph, data=data, recipe=recipe)
+    grid, output = scoring_like(source, scoring), os.fspath(output)
     if tune:
         _require_tunable(settings, data, grid)
-    source = DecodeDir(decode, graph=graph, data=data, recipe=recipe)
-    if source.is_combination:
-        raise KaldiPyError(f"{source.path} is a combination; rescore its systems and combine those")
     run = SecondPass("rescore", source, output, grid)
     if grid.params_from:
         if weight is None:

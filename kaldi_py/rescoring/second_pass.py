@@ -16,7 +16,7 @@ from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.lattice_files import require_distinct, require_finished
 from kaldi_py.recipe.publishing import Publication
 from kaldi_py.recipe.record import LATTICES, fingerprints, is_job_lattices
-from kaldi_py.recipe.result_files import MEASURES, figure_files
+from kaldi_py.recipe.result_files import MEASURES, best_name, figure_files
 from kaldi_py.rescoring.rewriting import RewriteFile, Rewriter, rewrite_file, rewrite_on
 from kaldi_py.scoring.current import outcomes_in_memory
 from kaldi_py.scoring.lattice_source import lattice_source
@@ -169,6 +169,14 @@ class SecondPass:
 def require_other(output: str, *decodes: str) -> None:
     if os.path.realpath(output) in map(os.path.realpath, decodes):
         raise KaldiPyError(f"{output} is an input, so it cannot be the output")
+
+
+def scoring_like(decode: DecodeDir, options: dict[str, Any]) -> ScoreSettings:
+    """The default unit is that in which `params_from`, or else the decode, was scored."""
+    scored = DecodeDir(options["params_from"]) if options.get("params_from") else decode
+    found = tuple(name for name in MEASURES if os.path.isfile(f"{scored.path}/{best_name(name)}"))
+    settings = ScoreSettings(**options | {"unit": options.get("unit") or "word"})
+    return settings if options.get("unit") or not found else settings.replace(measures=found)
 
 
 def tuned_step(command: str, dev: str | None, output: str) -> Step | None:

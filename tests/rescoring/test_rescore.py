@@ -299,3 +299,11 @@ def test_the_previous_utterance_of_a_recording_is_the_context(tiny, monkeypatch)
         kaldi_py.rescore("decode", "old.fst", Echo, "out", context=True)
     assert errors_with("u r 10 11\nv r 9 10\n") == 0
     assert errors_with("u r 1 2\nv r 2 3\n") == errors_with("u r 2 3\nv q 1 2\n") == 1
+
+
+def test_the_unit_follows_the_first_pass_and_then_dev(ours, tiny):
+    ours.out("kaldi-py score data graph decode --unit char")
+    assert "at cer_" in ours.text(f"{RESCORE} new.arpa dev --tune")
+    assert "at wer_" in ours.text(f"{RESCORE} new.arpa words --unit word")
+    assert "at wer_" in ours.text(f"{RESCORE} new.arpa test --params-from words")
+    assert (tiny / "dev/scoring_kaldi/best_cer").exists() and not list(tiny.glob("dev/wer_*"))

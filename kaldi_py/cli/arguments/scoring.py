@@ -14,11 +14,16 @@ if TYPE_CHECKING:
 _DEFAULTS: dict[str, Any] = (ScoreSettings.__init__.__kwdefaults__ or {}) | {"progress": True}
 
 
-def add_score_options(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:
+def add_score_options(
+    parser: argparse.ArgumentParser, without: tuple[str, ...] = (), unit: str | None = "word"
+) -> None:
+    """`unit` is the default. None leaves it to how the decode was scored."""
+    defaults = _DEFAULTS | {"unit": unit}
+
     def option(name: str, text: str, **details: Any) -> None:
         if name in without:
             return
-        default = _DEFAULTS[name.replace("-", "_")]
+        default = defaults[name.replace("-", "_")]
         shown = "" if default is None else f" (default: {str(default).lower()})"
         parser.add_argument(f"--{name}", default=default, help=text + shown, **details)
 
@@ -26,7 +31,8 @@ def add_score_options(parser: argparse.ArgumentParser, without: tuple[str, ...] 
     option("min-lmwt", "lowest LM weight", type=int, metavar="N")
     option("max-lmwt", "highest LM weight", type=int, metavar="N")
     option("word-ins-penalty", "penalties to try", metavar="LIST")
-    option("unit", "score words, characters, or both in one pass", choices=list(MEASURES))
+    follows = "" if unit else " (default: as the decode was, or word)"
+    option("unit", f"score words, characters, or both in one pass{follows}", choices=list(MEASURES))
     option("encoding", "of the words, to split them into characters")
     option("stats", "write wer_details", **flag)
     option(

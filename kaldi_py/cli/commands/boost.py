@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--tune", action="store_true", help="choose the bonus with the fewest errors on --data")
     add("--data", metavar="DIR", help="data directory, to score before and after")
     add("--graph", "--words", help="directory with words.txt (default: the decode's own)")
-    score_options.add_score_options(parser)
+    score_options.add_score_options(parser, unit=None)
     add("--recipe", metavar="DIR", help="take the filters from this recipe")
 
 

@@ -59,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--segments", metavar="FILE", help="the recordings for --context (default: the data's)")
     flag("--keep-case", help="show a neural model the words as they are, and unpunctuated")
     add("--device", help="for a neural model, such as cpu or cuda:1 (default: a GPU if any)")
-    score_options.add_score_options(parser)
+    score_options.add_score_options(parser, unit=None)
     parser.add_argument("--recipe", metavar="DIR", help="take the filters from this recipe")
 
 
