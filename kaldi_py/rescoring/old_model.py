@@ -23,7 +23,9 @@ _PROBES, _PROBE_WORDS = 8, 20
 # Two files are forms of one model if their scores differ by less than this for each word.
 _SAME_MODEL = 0.1
 # One model explains the graph costs clearly better if it leaves under this share of the spread.
-_CLEAR_MODEL, _CLEAR_READING = 0.6, 0.8
+_CLEAR_MODEL = 0.6
+# An ARPA file's two readings often agree, so only the lattices where they differ by this much vote.
+_DIFFERENT_READING, _CLEAR_MAJORITY = 0.02, 2
 
 
 class HeldModel(NamedTuple):
@@ -72,25 +74,33 @@ class OldModel:
         if self._place is not None:
             self.model = readings[-1 if held[self._place].is_exact else 0]
             return
-        spreads = list(map(self._spread, readings))
-        self.model = readings[-1 if spreads[-1] < _CLEAR_READING * spreads[0] else 0]
-        if isinstance(new, NgramModel) and self._spread(new) < _CLEAR_MODEL * min(spreads):
+        spreads = list(map(self._spreads, readings))
+        gains = [first - last for first, last in zip(spreads[0], spreads[-1], strict=True)]
+        votes = sum((gain > _DIFFERENT_READING) - (gain < -_DIFFERENT_READING) for gain in gains)
+        self.model = readings[-1 if votes >= _CLEAR_MAJORITY else 0]
+        if not isinstance(new, NgramModel):
+            return
+        without_new, without_old = _median(self._spreads(new)), min(map(_median, spreads))
+        if without_new < _CLEAR_MODEL * without_old:
             raise KaldiPyError(
                 f"the lattices of {self._decode} hold the costs of {new.name}, not of "
                 f"{model.name}; give the old LM first. Taking these out leaves a spread of "
-                f"{self._spread(new):.2f} and {min(spreads):.2f} in the best paths' graph costs"
+                f"{without_new:.2f} and {without_old:.2f} in the best paths' graph costs"
             )
 
-    def _spread(self, model: NgramModel) -> float:
-        """The median standard deviation of what is left of a lattice's graph costs without the
-        model's. That is little for the right one: only transitions and pronunciations remain."""
-        deviations = []
+    def _spreads(self, model: NgramModel) -> list[float]:
+        """For each lattice, the standard deviation of its graph costs without the model's, or NaN.
+
+        That is little for the right model: only transitions and pronunciations remain.
+        """
+        spreads = []
         for paths in self._sample:
             rests = [path.graph_cost + model.log_probability(path.words) for path in paths]
-            if len(rests) >= _FEWEST and all(map(math.isfinite, rests)):
-                mean = sum(rests) / len(rests)
-                deviations.append(math.dist(rests, [mean] * len(rests)) / len(rests) ** 0.5)
-        return sorted(deviations)[len(deviations) // 2] if len(deviations) >= _FEWEST else math.nan
+            mean = sum(rests) / len(rests)
+            tells = len(rests) >= _FEWEST and math.isfinite(mean)
+            distance = math.dist(rests, [mean] * len(rests)) if tells else math.nan
+            spreads.append(distance / len(rests) ** 0.5)
+        return spreads
 
     def require_share(self, weight: float) -> None:
         """Refuse to take out more of the model than earlier rescoring has left."""
@@ -124,6 +134,12 @@ class OldModel:
         sentences = [paths[-1].words[:_PROBE_WORDS] for paths in self._sample[:_PROBES]]
         scored = [(words, model.log_probability(words)) for words in sentences]
         return [(words, round(score, 4)) for words, score in scored if score > -math.inf]
+
+
+def _median(spreads: list[float]) -> float:
+    """NaN if too few are known."""
+    known = sorted(filter(math.isfinite, spreads))
+    return known[len(known) // 2] if len(known) >= _FEWEST else math.nan
 
 
 def _distance(held: HeldModel, model: NgramModel) -> float:

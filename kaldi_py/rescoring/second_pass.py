@@ -175,7 +175,7 @@ def scoring_like(decode: DecodeDir, options: dict[str, Any]) -> ScoreSettings:
     """The default unit is that in which `params_from`, or else the decode, was scored."""
     scored = DecodeDir(options["params_from"]) if options.get("params_from") else decode
     found = tuple(name for name in MEASURES if os.path.isfile(f"{scored.path}/{best_name(name)}"))
-    settings = ScoreSettings(**options | {"unit": options.get("unit") or "word"})
+    settings = ScoreSettings(**{name: each for name, each in options.items() if each is not None})
     return settings if options.get("unit") or not found else settings.replace(measures=found)
 
 

@@ -306,4 +306,4 @@ def test_the_unit_follows_the_first_pass_and_then_dev(ours, tiny):
     assert "at cer_" in ours.text(f"{RESCORE} new.arpa dev --tune")
     assert "at wer_" in ours.text(f"{RESCORE} new.arpa words --unit word")
     assert "at wer_" in ours.text(f"{RESCORE} new.arpa test --params-from words")
-    assert (tiny / "dev/scoring_kaldi/best_cer").exists() and not list(tiny.glob("dev/wer_*"))
+    assert [path.name for path in tiny.glob("dev/scoring_kaldi/best_*")] == ["best_cer"]
