@@ -38,12 +38,12 @@ class Timing(NamedTuple):
     boundaries: str
     frame_shift: float
 
-    def aligner(self) -> WordAligner | LexiconAligner | CombinedAligner:
-        return read_aligner(self.model, self.boundaries)
+    def aligner(self, max_expand: float = 0) -> WordAligner | LexiconAligner | CombinedAligner:
+        return read_aligner(self.model, self.boundaries, max_expand)
 
 
 def read_aligner(
-    model_path: str, boundaries: str
+    model_path: str, boundaries: str, max_expand: float = 0
 ) -> WordAligner | LexiconAligner | CombinedAligner:
     if boundaries.endswith(f"/{RECORD}"):
         from kaldi_py.recipe.combined_timing import CombinedAligner
@@ -52,7 +52,7 @@ def read_aligner(
     model = read_transition_model(model_path)
     if boundaries.endswith(ALIGN_LEXICON):
         return LexiconAligner(model, read_align_lexicon(boundaries))
-    return WordAligner(model, read_word_boundaries(boundaries))
+    return WordAligner(model, read_word_boundaries(boundaries), max_expand=max_expand)
 
 
 def _first_file(paths: Iterable[str]) -> str | None:

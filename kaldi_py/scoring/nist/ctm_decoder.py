@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.lattice.align.pruned_grid import PrunedGrid
+from cython.cimports.kaldi_py.lattice.align.words import WordAligner
 from cython.cimports.kaldi_py.lattice.lattice import Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.posterior.mbr import MbrDecoder
@@ -16,6 +18,7 @@ from cython.cimports.libc.math import nearbyint
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
+from kaldi_py.lattice.align.result import NO_PATH, TOO_LARGE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,6 +51,7 @@ class CtmDecoder:
     penalties: vector[cython.float]
     search: PathSearch
     pruner: Pruner
+    grid: PrunedGrid
     mbr: MbrDecoder
     lattice: Lattice
     spare: Lattice
@@ -55,7 +59,7 @@ class CtmDecoder:
     text: Sink
     track: bytes
     offset: cython.double
-    flaw: str
+    flaw = cython.declare(object)
 
     def __init__(
         self,
@@ -77,6 +81,9 @@ class CtmDecoder:
             self.beam, self.pruner, self.mbr = mbr_beam, Pruner(), MbrDecoder()
             self.scales = [inverse_scale(cell.lm_weight) for cell in cells]
             self.penalties = [cell.penalty for cell in cells]
+            if isinstance(aligner, WordAligner):
+                weights = [(inverse_scale(cell.lm_weight), cell.penalty) for cell in cells]
+                self.grid = PrunedGrid(aligner, weights, mbr_beam)
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
@@ -96,19 +103,19 @@ class CtmDecoder:
         return True
 
     @cython.cfunc
-    def align_spare(self) -> Lattice:
-        result = self.aligner.align(self.spare)
-        if result.flaws and not result.has_times:
-            self.flaw = result.reason
+    def noted(self, result: Any) -> Lattice:
+        """Note the flaws of an `AlignedLattice`, and return the lattice."""
+        if result.flaws and not result.has_times and self.flaw in (None, TOO_LARGE):
+            self.flaw = [flaw for flaw in result.flaws if not flaw.keeps_times][0]
         return result.lattice
 
     @cython.cfunc
     def path_lines(self, final_state: cython.int) -> bytes:
         if final_state < 0:
-            self.flaw = "it has no complete path"
+            self.flaw = NO_PATH
             return b""
         extract_path(self.lattice, cython.address(self.search.path), final_state, self.spare)
-        aligned = self.align_spare()
+        aligned = self.noted(self.aligner.align(self.spare))
         state: cython.int = aligned.start
         frame: cython.int = 0
         # A lexicon may allow several alignments, of which the first is taken.
@@ -140,15 +147,26 @@ class CtmDecoder:
         return lines
 
     @cython.cfunc
+    def pruned_and_aligned(self, cell: cython.int) -> Lattice:
+        if self.grid is not None:
+            if not cell and (whole := self.grid.start(self.lattice)):
+                self.noted(whole)
+            if self.grid.align_into(cell, self.spare):
+                return self.spare
+        with cython.nogil:
+            self.lattice.check_costs()
+            require_sorted(self.lattice)
+            scale, penalty = self.scales[cell], self.penalties[cell]
+            self.pruner.prune_into(self.lattice, scale, penalty, self.beam, self.spare)
+        return self.noted(self.aligner.align(self.spare))
+
+    @cython.cfunc
     def least_risks(self) -> list[bytes]:
-        self.lattice.check_costs()
-        require_sorted(self.lattice)
         lines: list[bytes] = []
         for cell in range(self.scales.size()):
-            with cython.nogil:
-                scale, penalty = self.scales[cell], self.penalties[cell]
-                self.pruner.prune_into(self.lattice, scale, penalty, self.beam, self.spare)
-            aligned = self.align_spare()
+            aligned = self.pruned_and_aligned(cell)
+            if aligned.start < 0:
+                self.flaw = NO_PATH
             with cython.nogil:
                 self.mbr.load(aligned)
                 self.mbr.decode(True)
@@ -171,11 +189,11 @@ class CtmDecoder:
                 position = feed.take(self.key, self.lattice, self.spare, True)
             if position < 0:
                 return 0
-            key, self.flaw = self.key.take(), ""
+            key, self.flaw = self.key.take(), None
             self.track, self.offset = self.place_of(key)
             lines = self.least_risks() if self.search is None else self.best_paths()
         except KaldiPyError as error:
             shown = (key or self.key.take()).decode("utf-8", "surrogateescape")
             raise error.within(feed.source.name, shown or None) from None
-        self.rows.append((feed.file, position, key, lines, self.flaw))
+        self.rows.append((feed.file, position, key, lines, self.flaw.message if self.flaw else ""))
         return 1

@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     Row = tuple[int, int, bytes, list[bytes], str]
 
 CTM_FILTER = "ctm_filter"
+# tedlium's script stops aligning a lattice that has grown this many times, and decodes that part.
+_MAX_EXPAND = 10
 
 
 class _Spellings(dict[int, bytes]):
@@ -74,7 +76,8 @@ def _decode_files(
             raise KaldiPyError(f"its recording is unknown, as {data}/segments does not list it")
         return places[key]
 
-    options = timing.aligner(), timing.frame_shift, _Spellings(lang.symbols(), ignore), place_of
+    aligner = timing.aligner(0 if mbr_beam is None else _MAX_EXPAND)
+    options = aligner, timing.frame_shift, _Spellings(lang.symbols(), ignore), place_of
     decoders = [CtmDecoder(cells, mbr_beam, *options) for _ in range(usable_cores())]
     share_out(paths, decoders, progress)
     return sorted(row for decoder in decoders for row in decoder.rows)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from kaldi_py.errors import printable, some_keys
+from kaldi_py.lattice.align.result import TOO_LARGE
 from kaldi_py.metrics.counts import wer_line
 from kaldi_py.metrics.nist.pairing import named
 from kaldi_py.recipe.result_files import RESULTS
@@ -58,10 +59,14 @@ def _input_notes(sweep: NistSweep) -> list[str]:
             f"Utterances with no lattice, whose words count as deletions: {len(keys)} "
             f"({some_keys(keys)})."
         )
-    if source.flaws:
-        key, flaw = next(iter(source.flaws.items()))
+    if keys := [key for key, flaw in source.flaws.items() if flaw == TOO_LARGE.message]:
         notes.append(
-            f"Lattices that did not align, so that words may be lost or misplaced: "
-            f"{len(source.flaws)} (first {printable(key)}: {flaw})."
+            "Lattices that in some cell were decoded only in part, as by tedlium's script, since "
+            f"aligning them grew too large: {len(keys)} ({some_keys(keys)})."
+        )
+    if keys := [key for key, flaw in source.flaws.items() if flaw != TOO_LARGE.message]:
+        notes.append(
+            f"Lattices that did not align, so that words may be lost or misplaced: {len(keys)} "
+            f"(first {printable(keys[0])}: {source.flaws[keys[0]]})."
         )
     return notes
