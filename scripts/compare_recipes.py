@@ -1,15 +1,15 @@
 #!/usr/bin/env python3
-"""Run Kaldi's scoring scripts on its own binaries and on ours alone, and compare the results.
+"""Run Kaldi's scoring scripts on Kaldi and SCTK, and on our tools alone, and compare the results.
 
-Each runs unchanged on the demo's decodes. The output is a Markdown table. The status is 1 if a
-script that works on Kaldi's binaries fails on ours or leaves other files.
+Each runs unchanged on the demo's decodes. The output is Markdown, which benchmarks/recipes.md
+holds. The status is 1 if a script that works on Kaldi's binaries fails on ours or leaves other
+files.
 """
 
 import argparse
 import os
 import re
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -21,12 +21,13 @@ from recipes.tree import Tree, result_files
 ROOT = Path(__file__).resolve().parent.parent
 SAME = "Same files"
 NOT_RUN = "Does not run on the demo, even with Kaldi"
+HEADING = """\
+# Kaldi's scoring scripts on kaldi_py alone
 
-
-def link_our_tools(directory: Path) -> set[str]:
-    program = Path(sys.executable).with_name("kaldi-py")
-    subprocess.run([program, "link", directory], check=True, capture_output=True)
-    return set(os.listdir(directory))
+`scripts/compare_recipes.py` wrote this table, by the [method](../docs/recipes.md#what-is-checked)
+in the manual. The number of files compared is in brackets. The last column has the programs of
+Kaldi and SCTK that a script names on any branch, taken or not, and that kaldi_py lacks.
+"""
 
 
 def attempt(check: Check, tree: Tree, verbose: bool) -> dict[str, bytes] | None:
@@ -79,12 +80,13 @@ def parse_arguments() -> argparse.Namespace:
 def report(checks: list[Check], arguments: argparse.Namespace, scratch: Path) -> bool:
     """Print a row for each check. False if one shows a difference."""
     source = arguments.source.resolve()
-    known, provided = scan.binaries(source), link_our_tools(scratch / "bin")
-    kaldi, ours = (Tree(scratch / n, source, arguments.sctk.resolve()) for n in ("kaldi", "ours"))
+    kaldi, ours = Tree(scratch / "kaldi", source), Tree(scratch / "ours", source)
     kaldi.build(arguments.kaldi_bin.resolve())
-    ours.path.insert(0, str(scratch / "bin"))
+    kaldi.install_sctk(arguments.sctk.resolve())
+    known, provided = scan.binaries(source) | scan.SCTK_PROGRAMS, ours.link_ours()
     agreed = True
-    print(f"| Script or recipe | {'Calls' if arguments.scan else 'Result'} | Not provided |")
+    print(HEADING)
+    print(f"| Script or recipe | {'Calls' if arguments.scan else 'Result'} | Still needs |")
     print("|---|---|---|")
     for check in checks:
         called = scan.called_binaries(check.command, source / "egs" / check.recipe, known)
@@ -94,7 +96,8 @@ def report(checks: list[Check], arguments: argparse.Namespace, scratch: Path) ->
             verdict, count = compare(check, kaldi, ours, verbose=bool(arguments.keep))
             agreed &= verdict in (SAME, NOT_RUN)
             shown = f"{verdict} ({count}){check.note}" if verdict == SAME else verdict
-        print(f"| {check.name} | {shown} | {' '.join(sorted(called - provided))} |", flush=True)
+        needs = ", ".join(sorted(called - provided)) or "Nothing"
+        print(f"| {check.name} | {shown} | {needs} |", flush=True)
     return agreed
 
 

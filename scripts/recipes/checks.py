@@ -89,6 +89,24 @@ COMMANDS = {
     "vystadial_(cz|en)/s5": f"local/score.sh --min-lmw 11 --max-lmw 12 {PLACES}",
 }
 
+# Branches of the recipes' own scripts that their usual call does not take.
+AS_EVAL2000 = "cp -r data/test data/eval2000; sed -i -E '{}' data/eval2000/{{stm,reco2*}}".format(
+    r"s/^test(0. A)/sw_\1/; s/^test(1. A)/en_\1/; s/ test(0. A)$/ sw_\1/; s/ test(1. A)$/ en_\1/"
+)
+SHARED_SCRIPTS += [
+    Check(
+        "swbd's score_sclite.sh, with subsets",
+        f"{ACRONYMS}; {AS_EVAL2000}; {SCORE.replace(DATA, 'data/eval2000')}",
+        "swbd/s5c",
+    ),
+    Check(
+        "babel's score_stm.sh, by characters",
+        f"{SCORE}; local/score_stm.sh --cer 1 {GRID} {PLACES}",
+        "babel/s5d",
+        evidence="# Chr",
+    ),
+]
+
 # These cannot finish without their own corpus's keys, phones or alphabet.
 HYPOTHESES_ONLY = {"chime1/s5", "farsdat/s5", "mgb2_arabic/s5", "timit/s5"}
 HYPOTHESIS = r"(?m)^test00\S* [A\d]+ \d"

@@ -14,40 +14,21 @@ _SHIPPED = (
     "exp/tri1/graph/phones/*",
     *(f"exp/tri?/decode_{s}/{file}" for s in ("dev", "test") for file in ("lat.*.gz", "num_jobs")),
 )
-GLM = """\
-;; sclite's filter needs a comment first, and one rule.
-* name "none.glm"
-* desc "Changes nothing in the demo"
-* format = 'NIST1'
-* max_nrules = '10'
-* copy_no_hit = 'T'
-* case_sensitive = 'F'
-UH => %HESITATION / [ ] __ [ ]
-"""
 
 
 def _table(path: Path) -> dict[str, str]:
     return dict(line.strip().split(" ", 1) for line in path.read_text().splitlines())
 
 
-def _data_files(data: Path) -> dict[str, list[str]]:
-    """Each speaker's utterances are laid end to end in one recording, a second apart."""
-    text, durations = _table(data / "text"), _table(data / "utt2dur")
+def _speaker_files(data: Path) -> dict[str, list[str]]:
+    """Each speaker's utterances lie in one recording, which has the speaker's name."""
     utterances = defaultdict(list)
     for key, speaker in _table(data / "utt2spk").items():
         utterances[speaker].append(key)
-    files = defaultdict(list)
-    for speaker, keys in utterances.items():
-        files["spk2utt"].append(" ".join([speaker, *keys]))
-        files["wav.scp"].append(f"{speaker} {speaker}.wav")
-        files["reco2file_and_channel"].append(f"{speaker} {speaker} A")
-        begin = 0.0
-        for key in keys:
-            end = begin + float(durations[key])
-            files["segments"].append(f"{key} {speaker} {begin:.2f} {end:.2f}")
-            files["stm"].append(f"{speaker} A {speaker} {begin:.2f} {end:.2f} {text[key]}")
-            begin = end + 1
-    return files
+    return {
+        "spk2utt": [" ".join([speaker, *keys]) for speaker, keys in utterances.items()],
+        "wav.scp": [f"{speaker} {speaker}.wav" for speaker in utterances],
+    }
 
 
 def copy_demo(target: Path) -> Path:
@@ -61,8 +42,8 @@ def copy_demo(target: Path) -> Path:
 
 def lay_out_demo(recipe: Path) -> None:
     shutil.rmtree(copy_demo(recipe) / "exp/tri1/decode_dev")
-    for name, lines in _data_files(recipe / DATA).items():
+    for name, lines in _speaker_files(recipe / DATA).items():
         (recipe / DATA / name).write_text("".join(f"{line}\n" for line in lines))
-    (recipe / DATA / "glm").write_text(GLM)
+    shutil.copytree(recipe / f"{DATA}_nist", recipe / DATA, dirs_exist_ok=True)
     (recipe / GRAPH / "oov.int").write_text("1\n")
     (recipe / GRAPH / "phones/optional_silence.int").write_text("1\n")

@@ -1,10 +1,14 @@
-"""Which Kaldi binaries a script names, itself or through the scripts that it names."""
+"""Which programs of Kaldi and SCTK a script names, itself or through the scripts that it names."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
 _NOT_CODE = re.compile(r"^\s*(#|echo\b[^|\n]*$).*", re.MULTILINE)
+SCTK_PROGRAMS = {
+    "asclite", "csrfilt.sh", "hubscr.pl", "md-eval.pl", "rover", "sc_stats", "sclite",
+    "ctmValidator.pl", "stmValidator.pl",
+}  # fmt: skip
 
 
 def binaries(source: Path) -> set[str]:
@@ -30,4 +34,4 @@ def reached_scripts(command: str, recipe: Path) -> Iterator[str]:
 
 def called_binaries(command: str, recipe: Path, known: set[str]) -> set[str]:
     code = "\n".join(reached_scripts(command, recipe))
-    return known.intersection(re.findall(r"[\w-]+", code))
+    return known.intersection(re.findall(r"[\w-]+(?:\.pl|\.sh)?", code))

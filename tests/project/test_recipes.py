@@ -50,7 +50,7 @@ def test_switching_over(built, line, scoring, decoding, tmp_path):
 
     if built and KALDI_BIN is None:
         pytest.skip("needs the reference Kaldi")
-    tree = Tree(tmp_path / "kaldi", KALDI_SOURCE, tmp_path)
+    tree = Tree(tmp_path / "kaldi", KALDI_SOURCE)
     if built:
         tree.build(KALDI_BIN)
     recipe = tree.lay_out("aishell/s5")
