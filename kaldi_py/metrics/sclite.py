@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.metrics.sclite import Node
 from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.kaldi_py.text.timed_word import TimedWord
 from cython.cimports.libc.math import NAN, log, sqrt
@@ -33,17 +34,6 @@ HIGHEST_CONFIDENCE = cython.declare(cython.double, 0.9999999)
 START = cython.declare(cython.int, -1)
 JOIN = cython.declare(cython.int, -2)
 
-# A word follows the node `previous`. A join follows both that and `other`.
-Node = cython.struct(
-    word=cython.int,
-    previous=cython.int,
-    other=cython.int,
-    gap_cost=cython.float,
-    is_fragment=cython.bint,
-    text=cython.p_const_char,
-    length=cython.int,
-)
-
 
 @cython.final
 @cython.cclass
@@ -53,12 +43,6 @@ class Unit:
     `text` is what reports show, and `core` is what is compared: the text without the parentheses
     of an optional word. `tags` holds what followed it after semicolons.
     """
-
-    text = cython.declare(bytes, visibility="readonly")
-    core = cython.declare(bytes, visibility="readonly")
-    tags = cython.declare(tuple, visibility="readonly")
-    is_optional = cython.declare(cython.bint, visibility="readonly")
-    node: Node
 
     def __init__(
         self,
@@ -129,11 +113,6 @@ class Steps:
     `sources` holds the hypothesis's own items, with their times, and None at a gap.
     """
 
-    letters = cython.declare(bytes, visibility="readonly")
-    reference = cython.declare(list, visibility="readonly")
-    hypothesis = cython.declare(list, visibility="readonly")
-    sources = cython.declare(list, visibility="readonly")
-
     def __init__(
         self, letters: bytes, reference: list[Unit], hypothesis: list[Unit], sources: list[object]
     ) -> None:
@@ -157,6 +136,14 @@ class Steps:
                 tally.log_likelihood += log(chance if letter == ord("C") else 1 - chance)
         tally.sentences, tally.wrong_sentences = 1, tally.correct < len(self.letters)
         return tally
+
+    def list_errors(self, lists: dict[int, list[tuple[bytes, bytes]]]) -> None:
+        """Add the two words of each wrong step to the list for its letter."""
+        for index in range(len(self.letters)):
+            if self.letters[index] != ord("C"):
+                said: Unit = self.reference[index]
+                heard: Unit = self.hypothesis[index]
+                lists[self.letters[index]].append((said.text, heard.text))
 
     def compared_words(self) -> tuple[list[bytes], list[bytes]]:
         """Return both sides' words without gaps, spelled alike wherever a step is correct."""

@@ -149,6 +149,9 @@ def parse_words(text: bytes) -> list[Item]:
     # For each open brace: the items before it, and its finished branches.
     groups: list[tuple[list[Item], list[list[Item]]]] = []
     for word in text.split():
+        if not groups and b"{" not in word:
+            items.append(word)
+            continue
         while word:
             if word.startswith(b"{"):
                 if len(groups) == MAX_NESTING:
@@ -180,12 +183,15 @@ def parse_words(text: bytes) -> list[Item]:
 
 def format_words(items: Iterable[Item]) -> bytes:
     """Write the notation that `parse_words` reads."""
-    return b" ".join(
-        b"{ %b }" % b" / ".join(map(format_words, item.branches))
-        if isinstance(item, Alternatives)
-        else spelling(item)
+    words = [
+        item
+        if type(item) is bytes
+        else b"{ %b }" % b" / ".join(map(format_words, item.branches))
+        if type(item) is Alternatives
+        else item.text  # type: ignore[union-attr]
         for item in items
-    )
+    ]
+    return b" ".join(words)
 
 
 def parse_number(field: bytes, what: str) -> float:

@@ -67,16 +67,21 @@ class PrunedGrid:
     def start(self, lattice: Lattice) -> Any:
         """Return an `AlignedLattice` that tells the flaws of all cells, or None if it is huge."""
         kept: Lattice = Lattice()
+        ids = vector[cython.int]()
         with cython.nogil:
             lattice.check_costs()
             require_sorted(lattice)
+            # The ids are most of a lattice, so they are lent and never copied.
+            ids.swap(lattice.ids)
             kept.assign(lattice)
             self._keep_survivors(kept)
+            kept.ids.swap(ids)
         check_alignable(self.aligner.model, kept, needs_ids=True)
         self.whole = Segmenter(kept)
         with cython.nogil:
             self.is_ready = self.aligner.explore(self.whole, 5 * self.aligner.max_expand)
             self.whole.result.finish()
+            lattice.ids.swap(kept.ids)
         return self.whole.outcome() if self.is_ready else None
 
     @cython.cfunc
@@ -103,11 +108,10 @@ class PrunedGrid:
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def _keep_survivors(self, lattice: Lattice) -> cython.int:
-        """Leave in the lattice only what some cell keeps, with numbers for costs."""
+        """Leave in a lattice without ids only what some cell keeps, with numbers for costs."""
         num_arcs: cython.int = lattice.arcs.size()
         # Pruning passes `ids_start` on untouched if there are no ids, so it can carry the number.
         self.numbered.assign(lattice)
-        self.numbered.ids.clear()
         for index in range(num_arcs):
             self.numbered.arcs[index].ids_start = index
         for state in range(lattice.num_states):

@@ -37,16 +37,22 @@ def filter_ctm(text_filter: TextFilter, text: bytes, name: str) -> tuple[bytes, 
     """
     misread = []
     known: dict[bytes, list[bytes]] = {}
-    plain: dict[bytes, bytes] = {}
 
-    def new_lines(fields: list[bytes], line: bytes) -> list[bytes]:
-        word, rest = fields[4], fields[5:]
+    def new_words(word: bytes) -> list[bytes]:
         if word not in known:
             new = text_filter.rewrite(word)
             known[word] = new.replace(b"{", b" { ").replace(b"}", b" } ").split()
-            if len(known[word]) == 1 and b"/" not in new:
-                plain[word] = known[word][0]
-        words, confidence, lines = known[word] + rest, b"", []
+        return known[word]
+
+    def one_word(word: bytes) -> bytes | None:
+        if b"(" in word or b")" in word:
+            return None  # It may be at fault, which takes its line to tell.
+        words = new_words(word)
+        return words[0] if len(words) == 1 and b"/" not in words[0] else None
+
+    def new_lines(fields: list[bytes], line: bytes) -> list[bytes]:
+        rest = fields[5:]
+        words, confidence, lines = new_words(fields[4]) + rest, b"", []
         if len(words) == 1:
             lines = [b" ".join(fields[:4] + words)]
         elif words:
@@ -65,7 +71,7 @@ def filter_ctm(text_filter: TextFilter, text: bytes, name: str) -> tuple[bytes, 
             raise error.within(f"{name}: '{printable(line)}'") from None
         return b"\n".join([*lines, b""])
 
-    return filter_lines(text, plain, filter_line), misread
+    return filter_lines(text, one_word, filter_line), misread
 
 
 def _timed_lines(fields: list[bytes], words: list[bytes], confidence: bytes) -> list[bytes]:

@@ -41,6 +41,9 @@ class TextFilter:
     def rewrite(self, text: bytes) -> bytes:
         """Filter some words. Rules see a space at each end, and within each parenthesis."""
         text = self._respell(text)
+        # Most words of a CTM are plain, and no rule touches them.
+        if text.isalnum() and self._matcher.apply(padded := b" %b " % text) is padded:
+            return text
         if b"(" in text or b")" in text:
             brackets = text.translate(None, _ALL_BUT_BRACKETS)
             if brackets.replace(b"()", b""):

@@ -70,6 +70,8 @@ class Notation:
         self._cut: dict[bytes, list[bytes]] = {}
 
     def unit(self, word: bytes) -> Unit:
+        if word.isalnum():
+            return Unit(word)
         text, *tags = split_tags(word)
         return marked_unit(text, self.optional_words, self.fragments, tuple(tags))
 
@@ -77,8 +79,12 @@ class Notation:
         """Return the text as it is compared: in lower case, unless case counts."""
         return text if self.case_sensitive else self._recased(text, bytes.lower)
 
-    def capitals(self, text: bytes) -> bytes:
-        return self._recased(text, bytes.upper)
+    @property
+    def capitals(self) -> Callable[[bytes], bytes]:
+        """The function that puts a word in capitals."""
+        if self.encoding == "ascii":
+            return bytes.upper
+        return lambda text: self._recased(text, bytes.upper)
 
     def _recased(self, text: bytes, recase: Callable[[bytes], bytes]) -> bytes:
         direction = 1 if recase is bytes.lower else -1

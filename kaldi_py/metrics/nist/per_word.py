@@ -111,9 +111,12 @@ def _put_usual_line(sink: Sink, line: cython.pointer[Line], word: bytes) -> cyth
 
 
 def filter_lines(
-    text: bytes, plain: dict[bytes, bytes], filter_line: Callable[[bytes, int], bytes]
+    text: bytes,
+    respell: Callable[[bytes], bytes | None],
+    filter_line: Callable[[bytes, int], bytes],
 ) -> bytes:
-    """Respell the words that are in `plain`. Give other lines, numbered, to `filter_line`."""
+    """Respell the word of each line. Where there is none, pass the line on with its number."""
+    known: dict[bytes, bytes | None] = {}
     cursor: cython.p_const_char = text
     end = cursor + len(text)
     line = cython.declare(Line)
@@ -123,7 +126,10 @@ def filter_lines(
         start, cursor = cursor, split_line(cursor, end, cython.address(line))
         number += 1
         if 5 <= line.count <= 6 and start[0] != ord(";"):
-            word = plain.get(line.fields[4].text[: line.fields[4].size])
+            old: bytes = line.fields[4].text[: line.fields[4].size]
+            word = known.get(old)
+            if word is None:
+                word = known[old] = respell(old)
             if word is not None and _put_usual_line(sink, cython.address(line), word):
                 continue
         if line.count:

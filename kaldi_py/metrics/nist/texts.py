@@ -69,11 +69,15 @@ class _Side:
         return prefix, suffix
 
     def _is_plain(self, item: Item) -> bool:
-        return isinstance(item, bytes) and item != NO_WORD and not any(self._marks(item))
+        if not isinstance(item, bytes):
+            return False
+        return item.isalnum() or (item != NO_WORD and not any(self._marks(item)))
 
     def _parts(self, items: list[Item]) -> list[object]:
         parts: list[object] = []
-        untagged = (split_tags(item)[0] if isinstance(item, bytes) else item for item in items)
+        untagged = (
+            split_tags(w)[0] if isinstance(w, bytes) and not w.isalnum() else w for w in items
+        )
         for is_plain, group in groupby(untagged, self._is_plain):
             if is_plain:
                 parts.append(self._run(list(group)))  # type: ignore[arg-type]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.text.formats.trn import is_content
-from kaldi_py.text.segments import Segment, every_word, parse_number, parse_words, spelling
+from kaldi_py.text.segments import Segment, format_words, parse_number, parse_words
 
 _IGNORE_MARKS = (b"ignore_time_segment_in_scoring", b"ignoretimesegmentinscoring")
 
@@ -54,8 +54,8 @@ def _segment(line: bytes, number: int) -> Segment:
 
 def is_ignored(segment: Segment) -> bool:
     """Tell whether the segment only marks a time whose hypothesis words are not scored."""
-    text = b" ".join(map(spelling, every_word(segment.words))).lower()
-    return any(mark in text for mark in _IGNORE_MARKS)
+    text = format_words(segment.words).lower()
+    return b"ignore" in text and any(mark in text for mark in _IGNORE_MARKS)
 
 
 def parse_subset_labels(text: bytes) -> list[SubsetLabel]:

@@ -77,10 +77,7 @@ def _details(members: list[ScoredSegment]) -> bytes:
     )
     errors: dict[int, list[tuple[bytes, bytes]]] = {letter: [] for letter in b"SDI"}
     for member in members:
-        steps = member.steps
-        for place, letter in enumerate(steps.letters if member.tally.errors else b""):
-            if letter in errors:
-                errors[letter].append((steps.reference[place].text, steps.hypothesis[place].text))
+        member.steps.list_errors(errors)
     pairs, deleted, inserted = errors.values()
     lists = {
         b"CONFUSION PAIRS": [b"%b ==> %b" % pair for pair in pairs],

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import cython
+from cython.cimports.kaldi_py.metrics.sclite import Steps, Unit
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.text.formats.ctm import put_rounded
 from cython.cimports.kaldi_py.text.timed_word import TimedWord
@@ -11,9 +12,6 @@ from cython.cimports.libcpp.vector import vector
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from typing import Any
-
-    from kaldi_py.metrics.sclite import Steps, Unit
 
 # A step's start, end and confidence. sclite holds the last as a float32.
 Figures = cython.struct(start=cython.double, end=cython.double, confidence=cython.float)
@@ -42,8 +40,8 @@ def aligned_rows(
 ) -> bytes:
     """Write the REF, HYP and Eval rows, folded at `line_width`. Wrong words are `stressed`."""
     letters: bytes = steps.letters
-    said: list[bytes] = [unit.text for unit in steps.reference]
-    heard: list[bytes] = [unit.text for unit in steps.hypothesis]
+    said: list[bytes] = [cython.cast(Unit, unit).text for unit in steps.reference]
+    heard: list[bytes] = [cython.cast(Unit, unit).text for unit in steps.hypothesis]
     count: cython.Py_ssize_t = len(letters)
     widths = vector[cython.Py_ssize_t]()
     for step in range(count):
@@ -89,9 +87,9 @@ def aligned_rows(
 
 @cython.cfunc
 @cython.exceptval(-1, check=False)
-def _put_quoted(sink: Sink, unit: Any) -> cython.int:
+def _put_quoted(sink: Sink, unit: Unit) -> cython.int:
     text: bytes = unit.text
-    if unit.tags or b";" in text:
+    if unit.tags or ord(";") in text:
         parts = [text, *unit.tags, b""][:3] if unit.tags else [text]
         text = b";".join([part.replace(b";", b"\\;") for part in parts])
     sink.put_char(ord('"'))
