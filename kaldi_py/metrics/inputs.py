@@ -114,6 +114,7 @@ def _as_nist(sides: list[Side], settings: TextSettings) -> Inputs:
         [side.syntax for side in sides],
         os.fspath(settings.glm) if settings.glm else None,
         settings.rules.ignore_case,
+        settings.encoding,
     )
     inputs = Inputs(nist.sets, settings)
     inputs.nist = nist

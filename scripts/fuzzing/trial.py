@@ -11,6 +11,7 @@ from fuzzing.odd_lattices import odd_archive
 from fuzzing.targets import ODD, all_targets
 from kaldi_py.cli import catalog
 from kaldi_py.cli.command import run_command
+from kaldi_py.cli.sctk.stand_in import run_stand_in
 from kaldi_py.cli.tool import run_tool
 
 _COMMANDS_PER_INPUT = 4
@@ -21,6 +22,8 @@ _SHARES = [target.share for _, target in _CHOICES]
 def run(command: str) -> int:
     """In this process, with no shell."""
     name, *arguments = command.split()
+    if name in catalog.SCTK_PROGRAMS:
+        return run_stand_in(name, arguments)
     if catalog.has("tools", name):
         return run_tool(name, catalog.load("tools", name), arguments, name)
     return run_command(name, catalog.load("commands", name), arguments)

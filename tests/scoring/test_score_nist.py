@@ -27,7 +27,8 @@ PIPELINES = {
     "": f"""lattice-scale --lm-scale=$lmwt ark:- ark:- | {PENALTY} | lattice-1best ark:- ark:- |
       {ALIGN} | nbest-to-ctm --frame-shift=$shift ark:- - | {PLACE}""",
     "--decode-mbr true --beam 7": f"""lattice-scale --inv-acoustic-scale=$lmwt ark:- ark:- |
-      {PENALTY} | lattice-prune --beam=7 ark:- ark:- | {ALIGN} |
+      {PENALTY} | lattice-prune --beam=7 ark:- ark:- |
+      {ALIGN.replace(" ", " --max-expand=10 ", 1)} |
       lattice-to-ctm-conf --frame-shift=$shift ark:- - | {PLACE} | sort -k1,1 -k2,2 -k3,3nb""",
 }
 

@@ -67,6 +67,7 @@ def read_nist(
     formats: Sequence[str],
     glm: str | None = None,
     ignore_case: bool = True,
+    encoding: str | None = None,
 ) -> NistTexts:
     """Read the clean text of a reference and its hypotheses, as "stm", "ctm", "trn" or "kaldi".
 
@@ -78,7 +79,7 @@ def read_nist(
             f"{names[timed.index(True)]} has times and {names[timed.index(False)]} has none, so "
             "their words cannot be paired; score a CTM against an STM, or text against text"
         )
-    rules = read_glm(glm) if glm else Glm()
+    rules = read_glm(glm, encoding) if glm else Glm()
     respell = bytes.upper if ignore_case else bytes
     filters = [
         TextFilter(rules, format, "hyp" if index else "ref", respell)

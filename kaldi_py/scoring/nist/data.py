@@ -6,7 +6,7 @@ import os
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.nist.reference import TimedReference
-from kaldi_py.text.formats.glm import Glm, parse_glm
+from kaldi_py.text.formats.glm import Glm, read_glm
 from kaldi_py.text.formats.reading import read_utf8
 
 TYPE_CHECKING = False
@@ -32,7 +32,7 @@ def other_encoding(encoding: str) -> str | None:
 
 def read_reference(data: DataDir, encoding: str) -> TimedReference:
     stm, glm, other = stm_path(data), data.file("glm"), other_encoding(encoding)
-    rules = parse_glm(read_utf8(glm, other), glm) if glm else Glm()
+    rules = read_glm(glm, other) if glm else Glm()
     return TimedReference(read_utf8(stm, other), stm, rules)
 
 

@@ -51,7 +51,12 @@ def _in_scope(scope: bytes, name: str) -> bool:
         raise KaldiPyError(f"'{printable(scope)}' is not a regular expression") from None
 
 
-def read_glm(path: str) -> Glm:
+def read_glm(path: str, encoding: str | None = None) -> Glm:
+    """With an `encoding` the rules become UTF-8, and otherwise they stay the bytes they are."""
+    if encoding:
+        from kaldi_py.text.formats.reading import read_utf8
+
+        return parse_glm(read_utf8(path, encoding), path)
     return parse_glm(read_text(open_file(path)), path)
 
 
