@@ -181,8 +181,6 @@ def boost(
     """
     source = DecodeDir(decode, graph=graph, data=data, recipe=recipe)
     settings = scoring_like(source, scoring)
-    if source.is_combination:
-        raise KaldiPyError(f"{source.path} is a combination; boost its systems, and combine those")
     run = SecondPass("boost", source, os.fspath(output), settings)
     encoding = None if settings.encoding == "utf-8" else settings.encoding
     listed = read_phrases(phrases, source.symbols(), bonuses=True, encoding=encoding)

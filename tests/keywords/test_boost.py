@@ -138,5 +138,5 @@ def test_slips_are_refused_and_lose_nothing(arguments, cause, close_calls, ours)
 
 def test_a_combination_is_refused(ours, tmp_path):
     ours.out("kaldi-py combine $DEMO/data/test $DEMO/exp/tri[12]/decode_test both --graph $GRAPH")
-    with pytest.raises(KaldiPyError, match="boost its systems"):
+    with pytest.raises(KaldiPyError, match="boost each system"):
         kaldi_py.boost(tmp_path / "both", ["moses"], tmp_path / "out", graph=GRAPH)
