@@ -10,13 +10,11 @@ from kaldi_py.api.files import Path
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.counts import ErrorCounts
 from kaldi_py.recipe.decode_dir import DecodeDir
-from kaldi_py.scoring.score import score_decode
+from kaldi_py.scoring.entry import score_and_summarise
 from kaldi_py.scoring.settings import ScoreSettings
-from kaldi_py.scoring.summary import summary
 
 if TYPE_CHECKING:
-    from kaldi_py.scoring.measure import Outcome
-    from kaldi_py.scoring.nist.outcome import NistOutcome
+    pass
 
 
 class Score(NamedTuple):
@@ -45,7 +43,7 @@ class Score(NamedTuple):
 
 def score(
     data: Path,
-    graph: Path,
+    graph: Path | None,
     decode: Path,
     *,
     unit: Literal["word", "char"] = "word",
@@ -83,18 +81,9 @@ def score(
         cmd=cmd,
     )
     directory = DecodeDir(decode, graph=graph, data=data, model=model, recipe=recipe)
-    outcome: Outcome | NistOutcome
-    if nist:
-        from kaldi_py.scoring.nist.score import score_nist
-        from kaldi_py.scoring.nist.settings import NistSettings
-
-        (outcome,) = score_nist(directory, settings, NistSettings(ignore, subsets, frame_shift))
-        text, subset_counts = outcome.summary, outcome.subsets
-    elif ignore or subsets or model or frame_shift:
-        raise KaldiPyError("ignore=, subsets=, model= and frame_shift= go with nist=True")
-    else:
-        (outcome,) = score_decode(directory, settings)
-        text, subset_counts = summary([outcome], settings), {}
+    if model and not nist:
+        raise KaldiPyError("model= goes with nist=True")
+    (outcome,), text = score_and_summarise(directory, settings, nist, ignore, subsets, frame_shift)
     if outcome.missing:
         message = f"{decode}: partial result: {len(outcome.missing)} references have no lattice"
         warnings.warn(message, stacklevel=2)
@@ -106,5 +95,5 @@ def score(
         outcome.missing,
         outcome.unreferenced,
         text.rstrip("\n"),
-        subset_counts,
+        getattr(outcome, "subsets", {}),
     )

@@ -122,14 +122,3 @@ def timing_of(decode: DecodeDir, frame_shift: float | None = None) -> Timing:
     if boundaries is None:
         raise UnknownTimes.because(f"{langs[-1].path} has neither {' nor '.join(names)}")
     return Timing(model, boundaries, find_frame_shift(decode, frame_shift))
-
-
-def find_timing(
-    graph: str,
-    decode: str,
-    data: str | None = None,
-    model: str | None = None,
-    frame_shift: float | None = None,
-) -> Timing:
-    folder = decode if os.path.isdir(decode) else os.path.dirname(decode) or "."
-    return timing_of(DecodeDir(folder, graph=graph, data=data, model=model), frame_shift)

@@ -57,3 +57,14 @@ def test_the_frame_shift(name, content, shift, tmp_path):
     (tmp_path / "exp/tri1/init").mkdir()
     (tmp_path / "exp/tri1" / name).write_text(content)
     assert timing_of(DecodeDir(DEV)).frame_shift == pytest.approx(shift)
+
+
+def test_score_finds_the_graph_or_takes_it_by_name(ours):
+    ours.out("cp -r $DEMO/. .")
+    assert "[ 221 / 1071" in ours.text("kaldi-py score data/dev exp/tri1/decode_dev")
+    assert "--graph" in ours.error("kaldi-py score data/test exp/tri2/decode_test")
+    named = "kaldi-py score data/test --graph exp/tri1/graph exp/tri2/decode_test"
+    assert "%WER 19.41" in ours.text(named)
+    assert "%WER" in ours.text(
+        "kaldi-py score data/dev exp/tri1/graph --search exp/tri1/decode_dev"
+    )

@@ -11,8 +11,6 @@ from support import DECODE, DEMO, ROOT
 from support.lattices import entry
 from support.recipe import PLACES, add_filter, lay_out, make_up, replace, results
 
-from kaldi_py.recipe.transitional import stored_rates
-
 SCORE = f"kaldi-py score {PLACES}"
 SECOND = (DECODE / "lat.2.gz").read_bytes()
 
@@ -175,4 +173,4 @@ def test_search_goes_past_the_edge(ours, tmp_path):
     ours.out(f"cd wide; {SCORE} --min-lmwt 1 --max-lmwt 40 --word-ins-penalty -1,-0.5,0,0.5,1,2")
     said = ours.text(f"kaldi-py score --search --min-lmwt 4 --max-lmwt 6 {PLACES}")
     assert "edge" not in said
-    assert float(said.split()[1]) <= min(stored_rates(f"{tmp_path}/wide/decode").values())
+    assert float(said.split()[1]) <= float(ours.out("cat wide/decode/*/best_wer").split()[1])

@@ -10,11 +10,9 @@ from __future__ import annotations
 import os
 
 from kaldi_py.cli.arguments import scoring as score_options
-from kaldi_py.errors import KaldiPyError, option
+from kaldi_py.errors import KaldiPyError
 from kaldi_py.recipe.decode_dir import DecodeDir
-from kaldi_py.scoring.score import score_decode
-from kaldi_py.scoring.settings import ScoreSettings
-from kaldi_py.scoring.summary import summary
+from kaldi_py.scoring.entry import score_and_summarise
 from kaldi_py.table.outputs import print_text
 
 TYPE_CHECKING = False
@@ -29,8 +27,9 @@ expand_arguments = score_options.expand_arguments
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("data", help="data directory, with text and utt2spk, or with an stm")
-    parser.add_argument("graph", help="graph or lang directory, with words.txt")
+    parser.add_argument("graph", nargs="?", help="graph or lang directory (default: the decode's)")
     parser.add_argument("decode", help="decode directory, with lat.N.gz")
+    parser.add_argument("--graph", dest="named_graph", metavar="GRAPH", help="the same, by name")
     score_options.add_score_options(parser)
     parser.add_argument("--recipe", metavar="DIR", help="take the filters from this recipe")
     parser.add_argument("--stage", type=int, default=0, help="above 0, reuse the hypotheses")
@@ -46,6 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--subset",
+        "--subsets",
+        dest="subsets",
+        default=[],
         action="append",
         metavar="NAME=PATTERN",
         help="also score the recordings whose names start so, as in swbd=sw_",
@@ -54,28 +56,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--frame-shift", type=float, metavar="SECONDS", help="default: the model's")
 
 
-def _nist_summary(arguments: argparse.Namespace, decode: DecodeDir, settings: ScoreSettings) -> str:
-    from kaldi_py.scoring.nist.score import score_nist
-    from kaldi_py.scoring.nist.settings import NistSettings
-
-    subsets = [entry.partition("=")[::2] for entry in arguments.subset or ()]
-    if not all(pattern for _, pattern in subsets) or len(dict(subsets)) < len(subsets):
+def _subsets(entries: list[str]) -> dict[str, str]:
+    subsets = dict(entry.partition("=")[::2] for entry in entries)
+    if not all(subsets.values()) or len(subsets) < len(entries):
         raise KaldiPyError("give each --subset as NAME=PATTERN, with a name of its own")
-    nist = NistSettings(arguments.ignore or (), dict(subsets), arguments.frame_shift)
-    return "".join(outcome.summary for outcome in score_nist(decode, settings, nist))
+    return subsets
 
 
 def run(arguments: argparse.Namespace) -> int:
     settings, model = score_options.score_settings(arguments), arguments.model
-    for name in () if arguments.nist else ("ignore", "subset", "model", "frame_shift"):
-        if getattr(arguments, name) is not None:
-            raise KaldiPyError(f"{option(name)} goes with --nist")
+    if arguments.graph and arguments.named_graph:
+        raise KaldiPyError("give the graph as an argument or as --graph, not both")
+    if model and not arguments.nist:
+        raise KaldiPyError("--model goes with --nist")
     if arguments.iter not in (None, "final") and not model:
         model = os.path.join(arguments.decode, "..", f"{arguments.iter}.mdl")
-    places = {"graph": arguments.graph, "data": arguments.data, "recipe": arguments.recipe}
-    decode = DecodeDir(arguments.decode, model=model, **places)
-    if arguments.nist:
-        print_text(_nist_summary(arguments, decode, settings))
-    else:
-        print_text(summary(score_decode(decode, settings), settings))
+    graph = arguments.graph or arguments.named_graph
+    decode = DecodeDir(
+        arguments.decode, graph=graph, data=arguments.data, model=model, recipe=arguments.recipe
+    )
+    nist = (arguments.nist, arguments.ignore, _subsets(arguments.subsets), arguments.frame_shift)
+    print_text(score_and_summarise(decode, settings, *nist)[1])
     return 0
