@@ -8,7 +8,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from run import Bench, parse_arguments
+from run import METHOD, Bench, parse_arguments
 
 KJV = "$CORPUS/kjv"
 MODEL = f"{KJV}/exp/tri2/final.mdl"
@@ -83,6 +83,10 @@ for size in one all ten; do
   nbest-to-linear ark:@.nbest {PARTS}
   lattice-align-words {BOUNDARIES} {MODEL} ark:@.nbest ark:@.aligned
 done""".replace("@", "$size")
+INTRODUCTION = """\
+The input is a second kjv system's test decode, of 300 utterances. It is small, so start-up weighs
+on the first ratios. "Ten copies" is the ratio on ten times as much, and the growth is our time on
+that over our time on one copy. `linear-to-nbest` remembers keys, to catch a repeated one."""
 PREFIXES = ("", "kaldi-py ", "python -m kaldi_py.lattice ")
 
 
@@ -96,7 +100,7 @@ def row(bench: Bench, tool: str) -> str:
         tool,
         f"{kaldi.seconds:.3f}",
         *(f"{kaldi.seconds / each.seconds:.1f}x" for each in ours),
-        f"{1000 * small_kaldi.seconds:.0f} / {1000 * small.seconds:.0f}",
+        f"{1000 * small_kaldi.seconds:.1f} / {1000 * small.seconds:.1f}",
         f"{large_kaldi.seconds / large.seconds:.1f}x",
         f"{large.seconds / ours[0].seconds:.1f}",
         f"{kaldi.megabytes:.0f} / {ours[0].megabytes:.0f} / {large.megabytes:.0f}",
@@ -110,7 +114,8 @@ def main() -> None:
         bench = Bench(arguments, Path(directory))
         bench.run(INPUTS, bench.ours)
         bare = bench.best("python -c pass", bench.ours)
-        print(f"`python -c pass` takes {1000 * bare.seconds:.1f} ms.\n")
+        print(f"# Every tool, by interface and size\n\nMade by `interfaces.py`. {METHOD}\n")
+        print(f"{INTRODUCTION} `python -c pass` takes {1000 * bare.seconds:.1f} ms.\n")
         print(
             "| Tool | Kaldi, s | By name | `kaldi-py` | `python -m` "
             "| One utterance, ms: Kaldi / ours | Ten copies | Our growth on ten "

@@ -17,12 +17,19 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import geometric_mean
 
 from cases import Case
 
 ROOT = Path(__file__).resolve().parent.parent
+METHOD = "[performance.md](../docs/performance.md) gives the method and the machine."
 MOST_RUNS = 15
 SECONDS_PER_SIDE = 1.5
+HEADLINE = [f"`score.sh`, {name}" for name in ("kjv", "imda", "vctk", "teamlab")]
+
+
+class Failure(Exception):
+    pass
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,7 @@ class Bench:
     def __init__(self, arguments: argparse.Namespace, directory: Path) -> None:
         self.directory = directory
         self.prepared: set[str] = set()
+        self.ratios: dict[str, float] = {}
         python_bin = Path(sys.executable).parent
         subprocess.run([python_bin / "kaldi-py", "link", directory / "bin"], capture_output=True)
         places = {"ROOT": ROOT, "CORPUS": arguments.corpus, "KALDI_SOURCE": arguments.kaldi_source}
@@ -63,7 +71,7 @@ class Bench:
             )
             seconds = time.perf_counter() - started
         if status:
-            sys.exit(f"failed: {script}\n{log.read_text(errors='replace')[-2000:]}")
+            raise Failure(f"failed: {script}\n{log.read_text(errors='replace')[-2000:]}")
         return Measure(seconds - self.overhead, float(usage.read_text()) / 1024)
 
     def best(self, script: str, environment: dict[str, str]) -> Measure:
@@ -79,7 +87,7 @@ class Bench:
                 self.prepared.add(step)
         peer = self.best(case.peer or case.command, self.peer)
         ours = self.best(case.command, self.ours)
-        ratio = peer.seconds / max(ours.seconds, 0.001)
+        ratio = self.ratios[case.name] = peer.seconds / max(ours.seconds, 0.001)
         return (
             f"| {case.name} | {case.peer_name} | {peer.seconds:.3f} | {ours.seconds:.3f} "
             f"| {ratio:.{1 if ratio >= 2 else 2}f}x | {peer.megabytes:.0f} | {ours.megabytes:.0f} |"
@@ -103,15 +111,26 @@ def parse_arguments(description: str | None) -> argparse.Namespace:
 def main() -> None:
     arguments = parse_arguments(__doc__)
     with tempfile.TemporaryDirectory() as directory:
-        bench = Bench(arguments, Path(directory))
+        bench, failures = Bench(arguments, Path(directory)), []
+        print(f"# Timings\n\nMade by `run.py`. {METHOD}")
         for found in pkgutil.iter_modules([str(ROOT / "benchmarks/cases")]):
             module = importlib.import_module(f"cases.{found.name}")
             if cases := [case for case in module.CASES if re.search(arguments.pattern, case.name)]:
-                print(f"\n### {module.HEADING}\n")
+                print(f"\n## {module.HEADING}\n")
                 print("| Work | Peer | Peer, s | Ours, s | Ratio | Peer, MB | Ours, MB |")
                 print("|---|---|--:|--:|--:|--:|--:|")
             for case in cases:
-                print(bench.row(case), flush=True)
+                try:
+                    print(bench.row(case), flush=True)
+                except Failure as failure:
+                    failures.append(str(failure))
+        if set(HEADLINE) <= bench.ratios.keys():
+            mean = geometric_mean(bench.ratios[name] for name in HEADLINE)
+            print("\n## The headline\n")
+            print(
+                f"The geometric mean of `score.sh` on kjv, imda, vctk and teamlab is {mean:.0f}x."
+            )
+    sys.exit("\n".join(failures) or 0)
 
 
 if __name__ == "__main__":
