@@ -434,7 +434,7 @@ class Lattice:
         self, *, acoustic_scale: float | None = None, penalty: float | None = None
     ) -> list[ArcPosterior]:
         """One for each arc, in the order of `arrays` if the states are in topological order."""
-        from kaldi_py.api.word_times import timed_arcs
+        from kaldi_py.lattice.posterior.arcs import timed_arcs
 
         ids, posteriors, *frames = timed_arcs(self._weighted(acoustic_scale, penalty))
         if not ids and best_path(self._core.copy()).start < 0:

@@ -3,37 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from operator import add
-from typing import NamedTuple
 
 from kaldi_py.api.files import Path, load
 from kaldi_py.api.source import LatticeSource
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.linear import linear_parts
-from kaldi_py.lattice.posterior.arcs import arc_posterior_lines
+from kaldi_py.lattice.posterior.arcs import timed_arcs
 from kaldi_py.lattice.search.best_path import best_path
 from kaldi_py.lattice.transform.relabel import relabel
 from kaldi_py.recipe.timing import read_aligner
 
 # So many words of a best path do not all lie on their boundaries by chance.
 _TELLING_WORDS = 8
-
-
-class TimedArcs(NamedTuple):
-    """A column for each field, with a row for each arc."""
-
-    words: list[int]
-    posteriors: list[float]
-    starts: list[int]
-    ends: list[int]
-
-
-def timed_arcs(weighted: Lattice) -> TimedArcs:
-    """What `lattice-arc-post` gives, for every arc. Sorts the lattice if need be."""
-    fields = arc_posterior_lines(weighted, -1, False, None).split()
-    starts, frames, words = (list(map(int, fields[column::4])) for column in (0, 1, 3))
-    return TimedArcs(words, list(map(float, fields[2::4])), starts, list(map(add, starts, frames)))
 
 
 def word_aligned(lattice: Lattice, model: Path, boundaries: Path) -> Lattice:

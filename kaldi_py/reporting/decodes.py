@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -16,6 +15,7 @@ from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.recipe.tuning import chosen_beam
 from kaldi_py.reporting.cell_texts import CellTexts
 from kaldi_py.reporting.diagnosis import Grid, GridCell
+from kaldi_py.reporting.measuring import Tuning
 from kaldi_py.scoring.current import current_result, nist_result
 from kaldi_py.scoring.held_out import tuned_on
 from kaldi_py.scoring.measure import best_cell, printed_rate
@@ -29,16 +29,6 @@ from kaldi_py.text.transcripts import Transcripts
 
 if TYPE_CHECKING:
     from kaldi_py.scoring.nist.result import NistScores
-
-
-class Tuning(NamedTuple):
-    """The caller's say in how words are taken. None leaves each as it was tuned."""
-
-    lmwt: float | None = None
-    wip: float | None = None
-    params_from: str | os.PathLike[str] | None = None
-    decode_mbr: bool | None = None
-    beam: float | None = None
 
 
 class ChosenCell(NamedTuple):

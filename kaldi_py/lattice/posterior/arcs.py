@@ -1,4 +1,4 @@
-"""How likely each arc is, as lines of text."""
+"""How likely each arc is, as lines of text or as lists."""
 
 from __future__ import annotations
 
@@ -99,3 +99,23 @@ def arc_posterior_lines(
                     _put_field(sink, phones.data(), phones.size(), ord(" "))
                 sink.put_char(ord("\n"))
     return sink.take()
+
+
+def timed_arcs(lattice: Lattice) -> tuple[list[int], list[float], list[int], list[int]]:
+    """Every arc's word, posterior, first frame and end frame, as four columns.
+
+    They are empty if no path is complete. Sorts the lattice if need be.
+    """
+    posteriors, times = vector[cython.float](), vector[cython.int]()
+    words, starts, ends = vector[cython.int](), vector[cython.int](), vector[cython.int]()
+    with cython.nogil:
+        lattice.check_costs()
+        require_sorted(lattice)
+        state_times(lattice, cython.address(times))
+        has_path = _arc_posteriors(lattice, cython.address(posteriors))
+        for state in range(lattice.num_states * has_path):
+            for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
+                words.push_back(lattice.arcs[index].word)
+                starts.push_back(times[state])
+                ends.push_back(times[state] + lattice.arcs[index].ids_count)
+    return words, posteriors, starts, ends

@@ -75,12 +75,10 @@ def aligned_utterances(alignment: Alignment) -> list[Utterance]:
     decoded, keys = set(alignment.hypothesis.keys()), alignment.keys()
     steps, sides = map(alignment.steps_of, range(len(keys))), spelled_sides(alignment, spelled)
     rows = zip(keys, alignment.utterance_counts(), steps, sides[::2], sides[1::2], strict=True)
-    utterances = [
-        Utterance(
-            key, *counts, sum(counts[1:]), _mark(*counts) if key in decoded else MISSING, *rest
-        )
-        for key, counts, *rest in rows
-    ]
+    utterances = []
+    for key, counts, letters, said, heard in rows:
+        mark = _mark(*counts) if key in decoded else MISSING
+        utterances.append(Utterance(key, *counts, sum(counts[1:]), mark, letters, said, heard))
     return sorted(utterances, key=lambda utterance: (-utterance.errors, utterance.words))
 
 
