@@ -101,6 +101,8 @@ def test_mbr_travels_with_the_cell(recipe):
     test = kaldi_py.score("data/test", GRAPH, "exp/tri1/decode_test", params_from=DEV)
     assert figures(result) == scored_figures(test) and "MBR at beam 6 (chosen on" in str(result)
     assert kaldi_py.report(DEV, decode_mbr=False).counts != dev.counts
+    unpruned = kaldi_py.report(DEV, beam=float("inf"))
+    assert ", MBR (the best" in str(unpruned) and unpruned.as_dict()["grid"]["is_mbr"]
 
 
 def test_a_table_that_the_phones_do_not_spell_is_refused(ours, recipe):

@@ -57,8 +57,9 @@ WORDS = st.lists(st.text("aAB1-<>天气ＡÉ㐀", min_size=1, max_size=3), min_s
 @settings(max_examples=40)
 @given(known=WORDS, others=WORDS)
 def test_a_lexicon_lacks_the_units_that_none_of_its_words_gives(unit, options, known, others):
+    encoding = "utf-8" if len(others) % 2 else None
     table = "".join(f"{word} {10**number}\n" for number, word in enumerate(known)).encode()
-    lexicon = Lexicon(SymbolTable(table, "w"), Filters(None), TextRules(unit, **options), None)
+    lexicon = Lexicon(SymbolTable(table, "w"), Filters(None), TextRules(unit, **options), encoding)
 
     def units(words):
         return {each for row in lexicon.units(list(map(str.encode, words))) for each in row}

@@ -15,10 +15,9 @@ from kaldi_py.cli.arguments import lattices as given
 from kaldi_py.cli.arguments.decode import add_decode_options
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.interop.slf_writer import format_slf
-from kaldi_py.lattice.align.aligner import LatticeAligner
 from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.recipe.publishing import Publication
-from kaldi_py.recipe.timing import timing_of
+from kaldi_py.recipe.timing import Timing, timing_of
 from kaldi_py.table.gzip_stream import new_deflater
 from kaldi_py.table.outputs import Output, key_file_name
 
@@ -41,9 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_decode_options(parser, without=given.NO_MBR)
 
 
-def _timing(
-    source: LatticeSource, arguments: argparse.Namespace
-) -> tuple[LatticeAligner | None, float]:
+def _timing(source: LatticeSource, arguments: argparse.Namespace) -> tuple[Timing | None, float]:
     shift = arguments.frame_shift
     if arguments.times != "align":
         return None, 0.0 if arguments.times == "none" else 0.01 if shift is None else shift
@@ -51,13 +48,14 @@ def _timing(
         timing = timing_of(source.system(), shift)
     except KaldiPyError as reason:
         raise KaldiPyError(f"{reason}; or give --times keep or --times none") from None
-    return timing.aligner(), timing.frame_shift
+    return timing, timing.frame_shift
 
 
 def _converted(arguments: argparse.Namespace) -> Iterator[tuple[str, bytes]]:
     source = given.lattice_source(arguments.lattices, arguments)
     symbols, weighting = source.lang().symbols(), source.decoding.weighting
-    aligner, frame_shift = _timing(source, arguments)
+    timing, frame_shift = _timing(source, arguments)
+    aligner = timing.aligner() if timing else None
 
     def convert(key: str, lattice: Lattice) -> tuple[bytes, str] | None:
         chosen, shift, problem = lattice, frame_shift, ""

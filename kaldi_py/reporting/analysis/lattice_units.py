@@ -158,15 +158,33 @@ def _may_give(
     return is_wanted[_bucket(text, start, end)]
 
 
+@cython.cfunc
+def _buckets_of(words: set) -> vector[cython.char]:
+    is_used = vector[cython.char](1 << _BUCKET_BITS)
+    for word in words:
+        is_used[_bucket(word, 0, len(word))] = True
+    return is_used
+
+
+def symbols_among(symbols: SymbolTable, wanted: set[bytes]) -> set[bytes]:
+    """The `wanted` words that the table has, found without an object for each of its words."""
+    is_wanted = _buckets_of(wanted)
+    text = cython.cast(cython.p_const_uchar, symbols.characters)
+    numbers = [entry.first for entry in symbols.sparse]
+    for number in range(1, symbols.dense.size()):
+        place = symbols.dense[number]
+        if place.length and is_wanted[_bucket(text, place.start, place.start + place.length)]:
+            numbers.append(number)
+    return wanted.intersection(map(symbols.symbol_bytes, numbers))
+
+
 def lines_that_may_give(lines: bytes, wanted: set[bytes], unit: str | None) -> list[bytes]:
     """The words of each line, but for most lines that cannot give one of the `wanted` units.
 
     With no `unit`, words stay as they are. With one, a word of ASCII letters, digits and Han
     characters is taken only to be split and to change its case, and any other to give anything.
     """
-    is_wanted = vector[cython.char](1 << _BUCKET_BITS)
-    for word in wanted:
-        is_wanted[_bucket(word, 0, len(word))] = True
+    is_wanted = _buckets_of(wanted)
     kind: cython.char = ord(unit[0]) if unit else 0
     text: cython.p_const_uchar = lines
     found = []

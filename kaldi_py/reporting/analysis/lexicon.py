@@ -7,7 +7,11 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lang.symbols import SymbolTable
 from kaldi_py.recipe.filters import Filters
-from kaldi_py.reporting.analysis.lattice_units import lines_that_may_give, numbered_symbols
+from kaldi_py.reporting.analysis.lattice_units import (
+    lines_that_may_give,
+    numbered_symbols,
+    symbols_among,
+)
 from kaldi_py.reporting.analysis.utterances import spelled
 from kaldi_py.text.formats.reading import as_utf8
 from kaldi_py.text.normalise.pieces import CONTINUES, OPENS
@@ -63,12 +67,16 @@ def _chunks(lines: bytes) -> Iterator[bytes]:
         start = end
 
 
+def _has_escapes(units: set[str]) -> bool:
+    """A byte that is no text is shown as an escape, which no word in the table is."""
+    return any("\\x" in unit for unit in units)
+
+
 def _candidates(lines: bytes, units: set[str], rules: TextRules) -> list[bytes]:
     """The lines' words that are worth normalising, which is slow, to see if they give `units`."""
     kept = () if rules.language else _KEEPING_LETTERS
     rewrites = rules.changed(**{name: getattr(TextRules(), name) for name in kept})
-    # A byte that is no text is shown as an escape, which no word in the table is.
-    if rewrites.normalisation() or rules.count_spaces or any("\\x" in unit for unit in units):
+    if rewrites.normalisation() or rules.count_spaces or _has_escapes(units):
         return [b"".join(line.split(None, 1)[1:]) for line in lines.splitlines()]
     unit = None if _is_as_written(rules) else rules.unit
     return lines_that_may_give(lines, set(map(str.encode, units)), unit)
@@ -120,6 +128,9 @@ class Lexicon:
         chunks = numbered_symbols(self.symbols)
         if self._filters.hypothesis_program or self._encoding:
             chunks = _chunks(self._filtered(b"".join(chunks)))
+        elif _is_as_written(rules) and not _has_escapes(lacking):
+            found = symbols_among(self.symbols, set(map(str.encode, lacking)))
+            return lacking - set(map(spelled, found))
         for chunk in chunks:
             if lacking:
                 words = _numbered(_candidates(chunk, lacking, rules))

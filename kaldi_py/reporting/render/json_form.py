@@ -46,4 +46,7 @@ def as_dict(report: Report, language: str = "en") -> dict[str, Any]:
     }
     others = [field.name for field in fields(report) if field.repr and field.name != "counts"]
     rest = {name: getattr(report, name) for name in others if name not in head}
+    if grid := report.grid:
+        # An infinite beam is null here, as is that of best paths.
+        rest["grid"] = vars(grid) | {"is_mbr": grid.mbr_beam is not None}
     return _plain(head | rest) | {"utterances": [one._asdict() for one in report.utterances]}

@@ -102,5 +102,6 @@ class Wording(Formatter):
     def cell(self, grid: Grid) -> str:
         origin = "given" if grid.is_given else "chosen_on" if grid.chosen_on else "chosen_here"
         cell = self("cell", **vars(grid.chosen))
-        cell += "" if grid.mbr_beam is None else self("mbr", beam=f"{grid.mbr_beam:g}")
+        if (beam := grid.mbr_beam) is not None:
+            cell += self("mbr" if math.isfinite(beam) else "unpruned_mbr", beam=f"{beam:g}")
         return self("counted", name=cell, value=self(origin, dev=grid.chosen_on))
