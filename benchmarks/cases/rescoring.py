@@ -1,9 +1,8 @@
-"""Language models: the tools, `rescore`, `combine` and a large ARPA file."""
+"""Language models: the tools, `rescore` and a large ARPA file."""
 
 from importlib.util import find_spec
 
 from cases import DECODES, Case, unpack
-from cases.scoring import STEPS
 
 K = "$CORPUS/kjv"
 OLD, NEW = f"{K}/lm/bigram.G.fst", f"{K}/lm/trigram.G.carpa"
@@ -11,7 +10,6 @@ KJV = (unpack("kjv"), f"fstproject --project_type=output {OLD} G.fst")
 # These inputs come from our tools, which make them in a fraction of Kaldi's time.
 NO_LM = (*KJV, "kaldi-py lattice-lmrescore --lm-scale=-1 ark:kjv.ark G.fst ark:no_lm.ark")
 PART = (*NO_LM, f"gunzip -c {DECODES['kjv']}/lat.1.gz > part.ark")
-SYSTEMS = [f"{K}/exp/{name}/decode_test" for name in ("tri1", "tri2")]
 LARGE = ("python $ROOT/benchmarks/large_arpa.py large.arpa large_words.txt",)
 LARGE_IDS = (*LARGE, "sed 's|<s>|1|; s|</s>|200001|' large.arpa | tr -d W > large.int")
 
@@ -61,22 +59,6 @@ CASES = [
         f"for lattices in {DECODES['kjv']}/lat.*.gz; do"
         ' lattice-lmrescore --lm-scale=-1 "ark:gunzip -c $lattices|" G.fst ark:- |'
         f' lattice-lmrescore-const-arpa ark:- {NEW} "ark:|gzip -c >rescored.gz"; done',
-    ),
-    Case(
-        "`kaldi-py combine`, kjv test, 11 LM weights",
-        f"kaldi-py combine --graph {K}/lang --word-ins-penalty 0.0"
-        f" {K}/data/test {' '.join(SYSTEMS)} combined",
-        (STEPS,),
-        "PATH=$PWD/utils:$PATH $KALDI_SOURCE/egs/wsj/s5/local/score_combine.sh"
-        f" {K}/data/test {K}/lang {' '.join(SYSTEMS)} combined_by_kaldi",
-    ),
-    Case(
-        "`kaldi-py combine`, kjv test, one cell",
-        f"kaldi-py combine --graph {K}/lang --min-lmwt 14 --max-lmwt 14 --word-ins-penalty 0.0"
-        f" {K}/data/test {' '.join(SYSTEMS)} combined",
-        peer="lattice-combine --inv-acoustic-scale=14 "
-        + "".join(f'"ark:gunzip -c {system}/lat.*.gz|" ' for system in SYSTEMS)
-        + "ark:- | lattice-mbr-decode ark:- ark:/dev/null",
     ),
 ]
 if find_spec("kenlm"):

@@ -8,8 +8,6 @@ from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     from kaldi_py.native.sink import Sink
     from kaldi_py.native.source import Source
 
@@ -18,14 +16,6 @@ _LAYOUTS = {b"\0B\4": "<f", b"\0B\10": "<d"}
 
 def write_float(sink: Sink, value: float, binary: bool) -> None:
     sink.write(pack("<3sf", b"\0B\4", value) if binary else b"%.7g \n" % value)
-
-
-def write_float_pairs(sink: Sink, pairs: Sequence[tuple[float, float]], binary: bool) -> None:
-    if binary:
-        sink.write(b"\0B\4" + pack("<i", len(pairs)))
-        sink.write(b"".join([pack("<bfbf", 4, first, 4, second) for first, second in pairs]))
-    else:
-        sink.write(b"; ".join([b"%.7g %.7g " % pair for pair in pairs]) + b"\n")
 
 
 def read_float_pairs(source: Source) -> list[tuple[float, float]]:

@@ -62,3 +62,24 @@ def write_posterior(sink: Sink, posterior: Posterior, binary: cython.bint) -> No
         _write_binary(sink, posterior)
     else:
         _write_text(sink, posterior)
+
+
+def write_float_pairs(sink: Sink, pairs: list[tuple[float, float]], binary: cython.bint) -> None:
+    """Write a vector of pairs, such as the times of a posterior's slots."""
+    count: cython.int = len(pairs)
+    pair = cython.declare(cython.float[2])
+    if binary:
+        sink.append(b"\0B", 2)
+        sink.put_fields(cython.address(count), 1)
+    for index in range(count):
+        pair[0], pair[1] = pairs[index]
+        if binary:
+            sink.put_fields(pair, 2)
+            continue
+        if index:
+            sink.put_text(b"; ")
+        for side in range(2):
+            sink.put_float(pair[side], 7)
+            sink.put_char(ord(" "))
+    if not binary:
+        sink.put_char(ord("\n"))

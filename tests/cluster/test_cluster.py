@@ -176,4 +176,4 @@ def test_systems_that_split_their_utterances_differently(ours, tmp_path):
     (tmp_path / "other").mkdir()
     (tmp_path / "other/lat.1.gz").write_bytes(gzip.compress("".join(lattices.values()).encode()))
     said = ours.text("kaldi-py combine --cmd ./queue --graph graph data decode other out")
-    assert "[ 0 / 3," in said and submitted(tmp_path) == [2]
+    assert "[ 0 / 3," in said and submitted(tmp_path) == [2, 2]

@@ -107,3 +107,16 @@ def test_the_n_best_of_a_long_recording_are_the_best(ours, tmp_path):
     paths = kaldi_py.read_lattices(tmp_path / "n")
     found = [path.nbest(1, acoustic_scale=0.1)[0].cost for _, path in paths]
     assert found == pytest.approx(expected, abs=0.005)
+
+
+@pytest.mark.parametrize("rank", [True, False])
+def test_posteriors_of_a_recording_too_long_to_list_all_its_credits(rank):
+    """No word occurs twice, so each slot has just its own two."""
+    count = 40_000
+    arcs = (
+        f"{n} {n + 1} {2 * n + 1 + other} {other},0,1" for n in range(count) for other in (0, 1)
+    )
+    network = confusion_network(lattice_of(" | ".join([*arcs, f"{count} 0,0,"])), rank=rank)
+    slots = np.array(network.posteriors().tolist()[1::2])
+    assert (slots[:, :, 0].ravel() == np.arange(1, 2 * count + 1)).all()
+    assert np.allclose(slots[:, :, 1], np.array([1, np.exp(-1)]) / (1 + np.exp(-1)))

@@ -12,8 +12,8 @@ from kaldi_py.lattice.lattice import Lattice
 from kaldi_py.lattice.posterior.confusion import ConfusionNetwork
 from kaldi_py.lattice.posterior.mbr import confusion_network
 from kaldi_py.lattice.weights import scale
-from kaldi_py.table.floats import write_float, write_float_pairs
-from kaldi_py.table.posterior import write_posterior
+from kaldi_py.table.floats import write_float
+from kaldi_py.table.posterior import write_float_pairs, write_posterior
 from kaldi_py.table.writer import TableWriter
 
 GROUP = "Kaldi tools: times and confidences"
@@ -36,10 +36,13 @@ def run(
     word_symbol_table: str = "",
     one_best_times: bool = False,
 ) -> int:
+    needs_ranks = bool(sausages_wspecifier or times_wspecifier)
+    needs_times = times_wspecifier and not times_wspecifier.endswith(":/dev/null")
+
     def decode(lattice: Lattice) -> ConfusionNetwork:
         scale(lattice, lm_scale, acoustic_scale)
-        network = confusion_network(lattice, rank=bool(sausages_wspecifier or times_wspecifier))
-        if times_wspecifier and not times_wspecifier.endswith(":/dev/null"):
+        network = confusion_network(lattice, rank=needs_ranks)
+        if needs_times:
             network.check_times()
         return network
 

@@ -37,6 +37,7 @@ cdef class ConfusionNetwork:
     cdef vector[double] leads
     cdef Py_ssize_t num_arcs
     cdef vector[SlotWord] entries
+    cdef vector[SlotWord] unranked
     cdef vector[int] first_entry
     cdef vector[int] buckets
     cdef vector[int] best
@@ -49,5 +50,6 @@ cdef class ConfusionNetwork:
     cdef int _add_up_contested(self) except -1 nogil
     cdef bint choose(self) except -1 nogil
     cdef int chosen_words(self, vector[int]* words) except -1 nogil
+    cdef ConfusionNetwork take(self)
     cdef int rank(self) except -1 nogil
     cdef TimedWord _timed_word(self, int slot) noexcept

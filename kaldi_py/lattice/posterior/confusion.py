@@ -24,9 +24,7 @@ SAFE_LEAD = cython.declare(cython.double, 0.001)
 @cython.nogil
 @cython.exceptval(check=False)
 def _precedes(one: SlotWord, other: SlotWord) -> cython.bint:
-    """By slot, then the likelier first, then as in Kaldi the larger word id."""
-    if one.slot != other.slot:
-        return one.slot < other.slot
+    """Within a slot the likelier comes first, and then as in Kaldi the larger word id."""
     if one.posterior != other.posterior:
         return one.posterior > other.posterior
     return one.word > other.word
@@ -69,6 +67,7 @@ class ConfusionNetwork:
         has_spilled: bool
         leads: vector[float]
         entries: vector[SlotWord]
+        unranked: vector[SlotWord]
         first_entry: vector[int]
         buckets: vector[int]
         best: vector[int]
@@ -217,18 +216,44 @@ class ConfusionNetwork:
         """Make an entry for each word that got any probability, and group them by slot."""
         if self.first_entry.empty():
             self._add_up_all()
-            kept: cython.int = 0
+            self.first_entry.assign(self.chosen.size() + 2, 0)
+            first = self.first_entry.data()
+            for entry in self.entries:
+                first[entry.slot + 2] += entry.mass != 0
+            for slot in range(self.chosen.size()):
+                first[slot + 2] += first[slot + 1]
+            self.unranked.swap(self.entries)
+            self.entries.resize(self.first_entry.back())
+            self.first_entry.pop_back()
+            for entry in self.unranked:
+                if entry.mass:
+                    entry.posterior = entry.mass
+                    self.entries[first[entry.slot + 1]] = entry
+                    first[entry.slot + 1] += 1
             entries = self.entries.data()
-            for index in range(self.entries.size()):
-                entries[kept] = entries[index]
-                entries[kept].posterior = entries[kept].mass
-                kept += entries[kept].mass != 0
-            self.entries.erase(self.entries.begin() + kept, self.entries.end())
-            sort(self.entries.begin(), self.entries.end(), _precedes)
-            self.first_entry.resize(self.chosen.size() + 1)
-            for index in range(self.entries.size()):
-                self.first_entry[self.entries[index].slot + 1] = index + 1
+            for slot in range(self.chosen.size()):
+                if first[slot + 1] - first[slot] > 1:
+                    sort(entries + first[slot], entries + first[slot + 1], _precedes)
         return 0
+
+    @cython.cfunc
+    def take(self) -> ConfusionNetwork:
+        """Move the result into a new network. This one keeps its working memory."""
+        new: ConfusionNetwork = ConfusionNetwork.__new__(ConfusionNetwork)
+        new.risk, new.has_path = self.risk, self.has_path
+        new.consistent_times = self.consistent_times
+        new.chosen.assign(self.chosen.begin(), self.chosen.end())
+        if self.first_entry.empty():
+            new.num_credits, new.num_arcs = self.num_credits, self.num_arcs
+            new.credits.assign(self.credits.begin(), self.credits.begin() + self.num_credits)
+            new.has_spilled = self.has_spilled
+            if self.has_spilled:
+                new.entries.swap(self.entries)
+                new.buckets.swap(self.buckets)
+        else:
+            new.entries.assign(self.entries.begin(), self.entries.end())
+            new.first_entry.swap(self.first_entry)
+        return new
 
     def words(self) -> IntVector:
         words: IntVector = IntVector.__new__(IntVector)

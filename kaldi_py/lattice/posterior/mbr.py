@@ -435,6 +435,10 @@ class MbrDecoder:
         return 0
 
 
+# A small lattice takes less time to decode than a new decoder takes to get its memory.
+_idle_decoders: list[MbrDecoder] = []
+
+
 def confusion_network(
     lattice: Lattice,
     words: Iterable[int] | None = None,
@@ -446,7 +450,10 @@ def confusion_network(
     Decoding starts from `words`, or else from the best path, and keeps them unless `refine`.
     Without `rank`, the work that only posteriors and times need waits until they are asked for.
     """
-    decoder: MbrDecoder = MbrDecoder.__new__(MbrDecoder)
+    try:
+        decoder: MbrDecoder = _idle_decoders.pop()
+    except IndexError:
+        decoder = MbrDecoder.__new__(MbrDecoder)
     given: cython.bint = words is not None
     first_words: vector[cython.int] = [] if words is None else list(words)
     with cython.nogil:
@@ -456,4 +463,7 @@ def confusion_network(
         decoder.decode(refine)
         if rank:
             decoder.network.rank()
-    return decoder.network
+    network = decoder.network.take()
+    if lattice.arcs.size() < 2000 and decoder.num_steps < 200:
+        _idle_decoders.append(decoder)
+    return network
