@@ -6,10 +6,8 @@ import cython
 from cython.cimports.kaldi_py.lattice.costs import backward_costs
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import connect, require_sorted
-from cython.cimports.kaldi_py.lm.apply import Memo
-from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk
+from cython.cimports.kaldi_py.lm.ngram import Memo, NgramModel, Step, Walk, memo_place
 from cython.cimports.kaldi_py.native.interner import Interner, pack
-from cython.cimports.kaldi_py.native.matching import mix
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.algorithm import sort, unique
 from cython.cimports.libcpp.vector import vector
@@ -17,21 +15,28 @@ from cython.cimports.libcpp.vector import vector
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.weights import scale as scale_costs
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
 MAX_ARCS = cython.declare(cython.size_t, 50_000_000)
 LISTED_COPIES = cython.declare(cython.int, 8)
-MEMO_BITS = cython.declare(cython.int, 11)
 
 
 @cython.final
 @cython.cclass
 class _Expansion:
     """A copy is a lattice state in one context. Copies are numbered as they are found, and
-    become states of the result in the lattice's order, so that the result is sorted too."""
+    become states of the result in the lattice's order, so that the result is sorted too.
+
+    The result has the lattice's costs. The model's are in `arc_costs` and `final_costs`.
+    """
 
     lattice: Lattice
     model: NgramModel
-    scale: cython.double
     result: Lattice
+    arc_costs: vector[cython.double]
+    final_costs: vector[cython.double]
     walk: Walk
     first_copy: vector[cython.int]
     context: vector[cython.int]
@@ -42,19 +47,18 @@ class _Expansion:
     memos: vector[Memo]
     has_dead_end: cython.bint
 
-    def __init__(self, lattice: Lattice, model: NgramModel, scale: float) -> None:
-        self.lattice, self.model, self.scale = lattice, model, scale
+    def __init__(self, lattice: Lattice, model: NgramModel) -> None:
+        self.lattice, self.model = lattice, model
         self.result, self.walk, self.crowded_keys = Lattice(), Walk(), Interner()
         self.first_copy.assign(lattice.num_states, -1)
-        self.memos.resize(1 << MEMO_BITS)
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def advance(self, word: cython.int, step: cython.pointer[Step]) -> cython.int:
-        """Most look-ups repeat a recent one, for the same words at slightly other times."""
         key = pack(step.context, word)
-        memo: cython.pointer[Memo] = self.memos.data() + (mix(0, key) >> 64 - MEMO_BITS)
+        place = memo_place(cython.address(self.memos), key)
+        memo = self.memos.data() + place
         if memo.key != key:
             memo.key, memo.step = key, Step(step.context, 0)
             self.model.advance(self.walk, word, cython.address(memo.step))
@@ -103,21 +107,21 @@ class _Expansion:
         """Add a state for one copy. Its arcs lead to copies, not yet to states."""
         source: cython.int = self.result.add_state()
         num_arcs = self.result.arcs.size()
+        self.final_costs.push_back(0)
         for index in range(self.lattice.first_arc[state], self.lattice.first_arc[state + 1]):
             arc: Arc = self.lattice.arcs[index]
             step: Step = origin
             if arc.word:
                 self.advance(arc.word, cython.address(step))
             if step.cost + arc.graph + arc.acoustic < INFINITY:
-                arc.graph += self.scale * step.cost
+                self.arc_costs.push_back(step.cost)
                 arc.target = self.copy_of(arc.target, step.context)
                 self.result.add_arc(source, arc)
         if self.lattice.is_final(state):
             self.model.end(self.walk, cython.address(origin))
             if origin.cost < INFINITY:
-                arc = self.lattice.finals[state]
-                arc.graph += self.scale * origin.cost
-                self.result.finals[source] = arc
+                self.result.finals[source] = self.lattice.finals[state]
+                self.final_costs[source] = origin.cost
         if self.result.arcs.size() == num_arcs and not self.result.is_final(source):
             self.has_dead_end = True
         if num_arcs > MAX_ARCS:
@@ -147,8 +151,19 @@ class _Expansion:
             self.result.arcs[index].target = self.new_state[self.result.arcs[index].target]
         self.result.start, self.result.compact = 0, self.lattice.compact
         self.result.ids.assign(self.lattice.ids.begin(), self.lattice.ids.end())
-        self.result.finish()
-        return connect(self.result) if self.has_dead_end else 0
+        return self.result.finish()
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def charge(self, lattice: Lattice, scale: cython.double) -> cython.int:
+        """Add the model's costs to the result, or to a copy of it."""
+        for index in range(self.arc_costs.size()):
+            lattice.arcs[index].graph += scale * self.arc_costs[index]
+        for index in range(self.final_costs.size()):
+            if lattice.is_final(index):
+                lattice.finals[index].graph += scale * self.final_costs[index]
+        return connect(lattice) if self.has_dead_end else 0
 
 
 def apply_model(lattice: Lattice, model: NgramModel, scale: float = 1.0) -> Lattice:
@@ -156,12 +171,23 @@ def apply_model(lattice: Lattice, model: NgramModel, scale: float = 1.0) -> Latt
 
     Each path stays one path, so a deterministic lattice stays deterministic.
     """
-    expansion: _Expansion = _Expansion(lattice, model, scale)
+    return apply_at_scales(lattice, model, [scale])[0]
+
+
+def apply_at_scales(lattice: Lattice, model: NgramModel, scales: Sequence[float]) -> list[Lattice]:
+    """What `apply_model` gives at each scale, from one pass through the model."""
+    expansion: _Expansion = _Expansion(lattice, model)
     with cython.nogil:
         lattice.check_costs()
         require_sorted(lattice)
         expansion.run()
-    return expansion.result
+    results = [expansion.result, *[expansion.result.copy() for _ in scales[1:]]]
+    result: Lattice
+    scale: cython.double
+    for result, scale in zip(results, scales, strict=True):
+        with cython.nogil:
+            expansion.charge(result, scale)
+    return results
 
 
 def is_deterministic(lattice: Lattice) -> bool:

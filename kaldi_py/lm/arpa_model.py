@@ -7,6 +7,7 @@ from cython.cimports.kaldi_py.lang.symbols import SymbolTable
 from cython.cimports.kaldi_py.lm.arpa import ArpaReader, Spellings
 from cython.cimports.kaldi_py.lm.ngram import NgramModel, Route, Step, Walk, cell_route, route_cell
 from cython.cimports.kaldi_py.lm.ngram_table import NgramTable
+from cython.cimports.kaldi_py.native.cache import prefetch
 from cython.cimports.kaldi_py.native.source import Source
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.vector import vector
@@ -131,6 +132,11 @@ class ArpaModel(NgramModel):
         # `cost` is that of the route at hand, above `charge`.
         charge: cython.double = 0
         cost: cython.double = INFINITY
+        for length in range(count):  # Each order's look-up misses the cache, so let them overlap.
+            history = cell_route(walk.contexts.cells[first + length]).state
+            home = cython.cast(NgramTable, self.ngrams.orders[length]).home(history, label)
+            prefetch(cython.cast(NgramTable, self.ngrams.orders[length]).at(home))
+            prefetch(cython.cast(NgramTable, self.ngrams.orders[length]).at(home + 3))
         for length in range(count - 1, -1, -1):
             route = cell_route(walk.contexts.cells[first + length])
             if route.state < 0 or (slot := self.ngrams.find(length, route.state, label)) < 0:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.kaldi_py.lang.symbols import SymbolTable
-from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk
+from cython.cimports.kaldi_py.lm.ngram import NgramModel, Step, Walk, memo_place
 from cython.cimports.kaldi_py.native.interner import Interner, pack
 from cython.cimports.libc.math import INFINITY, exp, log
 from cython.cimports.libcpp.vector import vector
@@ -84,13 +84,19 @@ class _PairModel(NgramModel):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
+    def take_first(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
+        return _take(self.first, walk, word, step)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
     def advance(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
         pair: cython.longlong = 0
         if word != SENTENCE_START:
             pair = walk.contexts.cells[walk.contexts.starts[step.context]]
         first: Step = Step(pair >> 32, 0)
         second: Step = Step(cython.cast(cython.int, pair), 0)
-        _take(self.first, walk, word, cython.address(first))
+        self.take_first(walk, word, cython.address(first))
         _take(self.second, walk, word, cython.address(second))
         step.cost += self.joint_cost(word, first.cost, second.cost)
         pair = pack(first.context, second.context)
@@ -174,6 +180,20 @@ class CostChange(_PairModel):
     def __init__(self, old: NgramModel, new: NgramModel, keeps_old: bool = False) -> None:
         super().__init__(new.name)
         self.first, self.second, self.keeps_old = old, new, keeps_old
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def take_first(self, walk: Walk, word: cython.int, step: cython.pointer[Step]) -> cython.int:
+        """The old model has the shorter histories, so each of its steps is asked for many times."""
+        key = pack(step.context, word)
+        place = memo_place(cython.address(walk.inner_memos), key)
+        memo = walk.inner_memos.data() + place
+        if memo.key != key:
+            _take(self.first, walk, word, step)
+            memo.key, memo.step = key, step[0]
+        step[0] = memo.step
+        return 0
 
     @cython.cfunc
     @cython.nogil

@@ -7,12 +7,17 @@ cdef struct Step:
     int context
     double cost
 
+cdef struct Memo:
+    long long key
+    Step step
+
 cdef struct Route:
     int state
     double cost
 
 cdef long long route_cell(int state, float cost) noexcept nogil
 cdef Route cell_route(long long cell) noexcept nogil
+cdef int memo_place(vector[Memo]* memos, long long key) except -1 nogil
 
 @cython.final
 cdef class Walk:
@@ -20,6 +25,7 @@ cdef class Walk:
     cdef vector[long long] key
     cdef vector[Route] routes
     cdef vector[Route] pending
+    cdef vector[Memo] inner_memos
 
 cdef class NgramModel:
     cdef public str name

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lm.ngram import Route, Step
+from cython.cimports.kaldi_py.lm.ngram import Memo, Route, Step
 from cython.cimports.kaldi_py.native.interner import Interner, pack
+from cython.cimports.kaldi_py.native.matching import mix
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libc.string import memcpy
 from cython.cimports.libcpp.vector import vector
@@ -12,6 +13,8 @@ from cython.cimports.libcpp.vector import vector
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+
+MEMO_BITS = cython.declare(cython.int, 11)
 
 
 @cython.cfunc
@@ -34,6 +37,19 @@ def cell_route(cell: cython.longlong) -> Route:
     return Route(cell >> 32, cost)
 
 
+@cython.cfunc
+@cython.nogil
+@cython.exceptval(-1, check=False)
+def memo_place(memos: cython.pointer[vector[Memo]], key: cython.longlong) -> cython.int:
+    """The place of a step by its context and word, which may hold another key.
+
+    Most look-ups repeat a recent one, for the same words at slightly other times.
+    """
+    if memos.empty():
+        memos.resize(1 << MEMO_BITS)
+    return mix(0, key) >> 64 - MEMO_BITS
+
+
 @cython.final
 @cython.cclass
 class Walk:
@@ -43,6 +59,7 @@ class Walk:
         key: vector[int]
         routes: vector[Route]
         pending: vector[Route]
+        inner_memos: vector[Memo]
 
     def __cinit__(self) -> None:
         self.contexts = Interner()

@@ -23,7 +23,7 @@ from kaldi_py.lattice.search.nbest import best_paths
 from kaldi_py.lattice.search.paths import Paths
 from kaldi_py.lattice.weighting import Weighting
 from kaldi_py.lattice.weights import add_to_finals
-from kaldi_py.lm.apply import apply_model, count_lacking, count_words
+from kaldi_py.lm.apply import apply_at_scales, count_lacking, count_words
 from kaldi_py.lm.composite import CostChange, SentenceCosts
 from kaldi_py.lm.interfaces import PrefixModel, SentenceModel, Words
 from kaldi_py.lm.ngram import NgramModel
@@ -87,7 +87,7 @@ class EveryPath(Method):
 
     def prepare(self, lattice: Lattice, weights: Sequence[float]) -> Prepared:
         self._check(lattice)
-        lattices = [apply_model(lattice, self._change, weight) for weight in weights]
+        lattices = apply_at_scales(lattice, self._change, weights)
         return Prepared(
             Rescored(lattices, count_lacking(lattice, self._new), count_words(lattice)), 1
         )
@@ -145,7 +145,7 @@ class _SentenceMethod(Method):
         highest = -min(filter(math.isfinite, scores.values()), default=-math.inf)
         costs = {words: -score for words, score in scores.items() if -score != highest}
         model = SentenceCosts(costs, highest)
-        return self._result([apply_model(lattice, model, weight) for weight in weights], scores)
+        return self._result(apply_at_scales(lattice, model, weights), scores)
 
 
 class NbestLists(_SentenceMethod):
