@@ -34,5 +34,9 @@ def score_and_summarise(
     for name, value in (("ignore", ignore), ("subsets", subsets), ("frame_shift", frame_shift)):
         if value:
             raise KaldiPyError(f"{option(name)} goes with {option('nist', True)}")
+    if (data := decode.data()).file("stm") and not data.file("text"):
+        raise KaldiPyError(
+            f"{data.path} has no text; to score against its stm, give {option('nist', True)}"
+        )
     outcomes = score_decode(decode, settings)
     return outcomes, summary(outcomes, settings)

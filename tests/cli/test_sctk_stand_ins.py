@@ -91,7 +91,15 @@ NIST_FILES = [
     ("sclite/lvc_refr.stm", "sclite/lvc_hypr.ctm", ""),
     ("sclite/mand_ref.stm", "sclite/mand_hyp.ctm", "-e gb -c NOASCII"),
     ("sclite/test.cantonese.stm", "sclite/test.cantonese.ctm", "-e utf-8 -D -F -c NOASCII DH"),
-    ("sclite/stm2ctm_missing.ref.stm", "sclite/*missfile1chanb.ctm", ""),
+    ("sclite/csrnab1.ref", "sclite/csrnab1.hyp", "-i wsj"),
+    ("sclite/lvc_ref.stm", "sclite/lvc_hyp.ctm", ""),
+    ("sclite/lvc_refm.stm", "sclite/lvc_hypm.ctm", ""),
+    *(
+        ("sclite/stm2ctm_missing.ref.stm", f"sclite/*{part}.ctm", "")
+        for part in "missing.hyp all file1 file2 1chanA 1chanb 2chanA 2chanB".split()
+    ),
+    ("filters/lvc_refe.stm", "filters/lvc_hyp2.ctm", "-l english -g $SET/filters/example.glm"),
+    ("filters/*cant*.stm", "filters/*cant*.ctm", "-l english -g $SET/filters/*cant*.glm"),
     ("filters/lvc_refe.stm", "filters/lvc_hyp.ctm", "-l english -g $SET/filters/example.glm"),
     ("sclite/mand_ref.stm", "sclite/mand_hyp.ctm", "-l mandarin -g $SET/filters/*man2004.glm"),
     ("filters/*arb*.stm", "filters/*arb*.ctm", "-l arabic -d -H -T -g $SET/filters/*arb*.glm"),
@@ -110,6 +118,23 @@ def test_nists_own_files(ours, tmp_path, reference, hypothesis, options):
     assert left_by(ours, script).split(b"\n") == left_by(Shell(tmp_path, [SCTK]), script).split(
         b"\n"
     )
+
+
+@needs_corpus
+@needs_sctk
+@pytest.mark.parametrize(
+    ("name", "format", "glm"),
+    [
+        ("test.trn.in", "trn", "example"),
+        ("test.stm.in", "stm", "example"),
+        ("test_ctm.in", "ctm", "example"),
+        ("test.man2004.txt.stm", "stm", "test.man2004"),
+    ],
+)
+def test_nists_files_for_the_filter(ours, tmp_path, name, format, glm):
+    folder = CORPUS / "sctk/filters"
+    script = f"csrfilt.sh -dh -i {format} -t ref {folder}/{glm}.glm < {folder}/{name}"
+    assert ours.out(script).split(b"\n") == Shell(tmp_path, [SCTK]).out(script).split(b"\n")
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from support.recipe import DEV, GRAPH_DIR, TEST
 CELLS = "--word-ins-penalty 0 --min-lmwt {} --max-lmwt {}"
 FIRST, SECOND, ONE = CELLS.format(8, 8), CELLS.format(14, 15), CELLS.format(9, 9)
 SCORE = f"score data/dev {GRAPH_DIR} out"
+NIST = f"score --nist data/dev_nist {GRAPH_DIR} out --model exp/tri1/final.mdl --stats false"
 RESCORE = f"rescore {DEV} data/lm/bigram.G.fst data/lm/trigram.G.carpa out --data data/dev {ONE}"
 BOOST = f"boost {DEV} data/dev/keywords.txt out --data data/dev {ONE}"
 COMBINE = f"combine data/test {TEST} exp/tri2/decode_test out --graph {GRAPH_DIR} {ONE}"
@@ -24,6 +25,7 @@ BYTES = "cat out | cksum"
 RUNS = {
     "score": (f"{SCORE} {FIRST}", f"{SCORE} {SECOND}", [RATE]),
     "score_held_out": (f"{SCORE} {FIRST}", f"{SCORE} --params-from {TEST}", [RATE]),
+    "score_nist": (f"{NIST} {FIRST}", f"{NIST} {ONE}", [RATE]),
     "rescore": (f"{RESCORE} --weight 0.2", RESCORE, [RATE, WORDS]),
     "boost": (f"{BOOST} --bonus 1", f"{BOOST} --bonus 30", [RATE, WORDS]),
     "combine": (f"{COMBINE} --weights 0.1,0.9", f"{COMBINE} --weights 0.9,0.1", [RATE, WORDS]),

@@ -174,7 +174,25 @@ def test_the_later_scoring_counts_and_both_keep_their_files(tmp_path):
     assert kaldi_py.report("data/dev", GRAPH_DIR, DEV).counts == plain.counts
     kaldi_py.score("data/dev", GRAPH_DIR, DEV)
     assert current_result(DecodeDir(DEV)).counts == plain.counts
-    assert len(list(tmp_path.glob(f"{DEV}/*/*.sys"))) == 33
+    assert kaldi_py.results(DEV, nist=True).figures["tri1", "dev"].counts == timed.counts
+
+
+def test_the_datas_frame_shift_is_found_again(tmp_path):
+    (tmp_path / DATA / "frame_shift").write_text("0.02\n")
+    score(min_lmwt=9, max_lmwt=9)
+    assert current_result(DecodeDir(DEV)).is_stored
+
+
+def test_a_combination_is_scored_by_mbr(ours):
+    systems = f"{TEST} exp/tri2/decode_test"
+    plain = ours.text(f"kaldi-py combine data/test {systems} both --graph {GRAPH_DIR} {GRID}")
+    timed = score("both", "data/test_nist", min_lmwt=11, max_lmwt=12)
+    assert timed.percent == pytest.approx(float(plain.split()[1]), abs=1)
+    assert current_result(DecodeDir("both")).mbr_beam == float("inf")
+
+
+def test_an_stm_without_the_option_is_pointed_out(ours):
+    assert "give --nist" in ours.error(SCORE_DEV.replace("--nist", ""))
 
 
 def test_systems_are_compared_and_tabled(ours):
@@ -254,6 +272,25 @@ def test_a_whole_recording_needs_no_segments(tmp_path):
         (places[0] / name).unlink()
     assert kaldi_py.score(*places, nist=True).grid == whole.grid
     assert 0 < whole.percent < 40
+
+
+def test_aligning_once_gives_each_cell_the_ctm_of_the_tools(ours, tmp_path):
+    """Unlike a decoder's lattice, this one ends in a state that has no weight or frames."""
+    make_long_recording(tmp_path / "long", 0.5)
+    tools = f"""lattice-scale --inv-acoustic-scale=$lmwt ark:{TEST}/lat.1.gz ark:- |
+      lattice-prune --beam=6 ark:- ark:- | {ALIGN} | lattice-to-ctm-conf ark:- -"""
+    ours.out(f"cd long; kaldi-py score --nist --decode-mbr true data/test {GRAPH_DIR} {TEST}")
+    for lmwt in (7, 15):
+        expected = ours.out(f"cd long; lmwt={lmwt}; {tools} | awk '$5 != 1 {{print $3, $4, $6}}'")
+        assert ours.out(f"cut -d' ' -f3,4,6 long/{TEST}/score_{lmwt}_0.0/test.ctm") == expected
+
+
+@pytest.mark.parametrize("decode_mbr", [False, True])
+def test_a_lexicon_serves_for_word_boundaries(tmp_path, decode_mbr):
+    options = {"min_lmwt": 9, "max_lmwt": 10, "word_ins_penalty": 0, "decode_mbr": decode_mbr}
+    by_boundaries = score(**options).percent
+    (tmp_path / GRAPH_DIR / "phones/word_boundary.int").unlink()
+    assert score(**options).percent == pytest.approx(by_boundaries, abs=0.3)
 
 
 @pytest.mark.parametrize(

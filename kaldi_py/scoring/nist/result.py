@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from kaldi_py.metrics.nist.reference import hub_notation
+from kaldi_py.recipe.decode_dir import DecodeDir
 from kaldi_py.scoring.nist.data import other_encoding, read_reference, stm_path
 from kaldi_py.scoring.nist.provenance import changed_inputs
 from kaldi_py.scoring.nist.settings import NistSettings, nist_cell, usual_cell
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
 
     from kaldi_py.metrics.counts import ErrorCounts
     from kaldi_py.recipe.cells import Cell
-    from kaldi_py.recipe.decode_dir import DecodeDir
     from kaldi_py.recipe.record import Step
     from kaldi_py.text.inputs.sides import Side
     from kaldi_py.text.settings import TextSettings
@@ -123,6 +123,15 @@ def recorded_result(decode: DecodeDir, step: Step, measure: str) -> NistScores |
     settings = ScoreSettings.from_record(step.settings).replace(measures=(measure,))
     if step.finished and not step.made(stored["report"]):
         return None  # Another program has scored since, or the results were removed.
+    if (stm := step.place("text")) and not decode.given_data:
+        # A later plain scoring may have had other data, and the frame shift may come from this.
+        decode = DecodeDir(
+            decode.path,
+            graph=decode.find_lang(),
+            data=os.path.dirname(stm) or ".",
+            model=decode.find_model(),
+            recipe=decode.filters().root,
+        )
     changed = changed_inputs(step, decode) if step.finished else ["results"]
     if not changed:
         result = NistScores(decode, settings, nist, grid_from_record(stored["grid"]))
