@@ -83,7 +83,8 @@ def combined_timing(decode: DecodeDir, frame_shift: float | None) -> Timing:
 class _SystemAligner:
     def __init__(self, step: Step, place: int) -> None:
         stored = step.outcome["timing"][place]
-        self._aligner = read_aligner(*_files(step, place + 1))
+        model, boundaries = _files(step, place + 1)
+        self._aligner = read_aligner(model, boundaries)
         self._offset, self._repeats = place * ID_RANGE, stored["repeats"]
         self._new_ids = dict(stored["word_ids"])
         self._own_ids = {new: own for own, new in self._new_ids.items()}

@@ -1,6 +1,7 @@
 """`kaldi-py combine` and `kaldi_py.combine`."""
 
 import json
+import math
 import os
 import re
 import shutil
@@ -99,6 +100,19 @@ def test_each_system_is_timed_by_its_own_model_and_frames(weights, system, ours,
         for decode in (system, "out")
     )
     assert len(alone & combined) > 0.97 * len(alone) > 800
+
+
+def test_search_weighs_each_systems_hits_by_its_share(ours, demo):
+    (demo / "keywords").write_text("".join(f"{word}\n" for word in ("ISRAEL", "FATHERS", "LORD")))
+
+    def expected_count(decode):
+        options = "--format kaldi --lmwt 14 --wip 0"
+        hits = ours.text(f"kaldi-py search {GRAPH_DIR} {decode} keywords {options}")
+        return sum(math.exp(-float(line.split()[-1])) for line in hits.splitlines())
+
+    ours.out(f"{COMBINE} out {ONE_CELL} --weights 3,1")
+    mixed = 0.75 * expected_count(TEST) + 0.25 * expected_count(OTHER)
+    assert mixed > 5 and expected_count("out") == pytest.approx(mixed, abs=0.02)
 
 
 def test_python_agrees_with_the_command(ours, demo, monkeypatch):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lang.transitions import TransitionModel
 from cython.cimports.kaldi_py.lattice.align.aligner import check_model
-from cython.cimports.kaldi_py.lattice.costs import backward_costs, forward_costs
+from cython.cimports.kaldi_py.lattice.costs import arc_cost, backward_costs, forward_costs
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.times import state_times
@@ -46,7 +46,7 @@ def _arc_posteriors(
     for state in range(lattice.num_states):
         for index in range(lattice.first_arc[state], lattice.first_arc[state + 1]):
             arc: Arc = lattice.arcs[index]
-            cost = cython.cast(cython.double, arc.graph) + arc.acoustic
+            cost = arc_cost(arc)
             cost = cost + forward[state] + backward[arc.target] - backward[lattice.start]
             posteriors.push_back(exp(-cost) if cost > 0 else 1.0)
     return True

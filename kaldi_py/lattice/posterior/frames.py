@@ -3,7 +3,12 @@
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.costs import add_costs, backward_costs, forward_costs
+from cython.cimports.kaldi_py.lattice.costs import (
+    add_costs,
+    arc_cost,
+    backward_costs,
+    forward_costs,
+)
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice
 from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.posterior.frames import Share
@@ -109,7 +114,7 @@ class _Sweep:
             ends = self.ends.data() + self.times[state]
             for index in range(self.lattice.first_arc[state], self.lattice.first_arc[state + 1]):
                 arc: Arc = self.lattice.arcs[index]
-                cost = cython.cast(cython.double, arc.graph) + arc.acoustic
+                cost = arc_cost(arc)
                 weight = exp(
                     self.total - (self.forward[state] + (self.backward[arc.target] + cost))
                 )

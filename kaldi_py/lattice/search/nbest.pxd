@@ -1,12 +1,11 @@
 cimport cython
 from libcpp.queue cimport priority_queue
-from libcpp.unordered_map cimport unordered_map
-from libcpp.unordered_set cimport unordered_set
 from libcpp.utility cimport pair
 from libcpp.vector cimport vector
 
 from kaldi_py.lattice.lattice cimport Arc, Lattice
 from kaldi_py.lattice.search.paths cimport Paths
+from kaldi_py.native.hash_tables cimport IntMap
 
 cdef struct Cost:
     double graph
@@ -36,8 +35,8 @@ cdef class _Search:
     cdef vector[int] visits
     cdef vector[Suffix] suffixes
     cdef priority_queue[Candidate] queue
-    cdef unordered_map[long long, int] word_sequences
-    cdef unordered_set[long long] seen
+    cdef IntMap word_sequences
+    cdef IntMap seen
 
     cdef double _sum(self, double one, double other) noexcept nogil
     cdef Cost _plus(self, Cost one, Cost other) noexcept nogil

@@ -14,17 +14,18 @@ from cython.cimports.kaldi_py.lattice.order import require_sorted
 from cython.cimports.kaldi_py.lattice.search.nbest import Candidate, Cost, Priority, Suffix
 from cython.cimports.kaldi_py.lattice.search.paths import Paths
 from cython.cimports.kaldi_py.lattice.times import state_times
+from cython.cimports.kaldi_py.native.hash_tables import IntMap
+from cython.cimports.kaldi_py.native.interner import pack
 from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY, nextafter
 from cython.cimports.libcpp.algorithm import reverse
+from cython.cimports.libcpp.queue import priority_queue
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.search.paths import check_list_size
 
 TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_FLOAT32_FRAMES = cython.declare(cython.int, 100_000)
 
@@ -35,14 +36,6 @@ MAX_FLOAT32_FRAMES = cython.declare(cython.int, 100_000)
 @cython.exceptval(check=False)
 def _cost(arc: Arc) -> Cost:
     return Cost(arc.graph, arc.acoustic)
-
-
-@cython.cfunc
-@cython.inline
-@cython.nogil
-@cython.exceptval(check=False)
-def _both(high: cython.longlong, low: cython.int) -> cython.longlong:
-    return high << 32 | low
 
 
 @cython.cfunc
@@ -59,19 +52,19 @@ class _Search:
     """A suffix leaves `state` by `arc` (-1 for the final weight) and goes on as suffix `rest`."""
 
     if TYPE_CHECKING:
-        forward: Any
-        best_in: Any
-        first_in: Any
-        next_in: Any
-        source: Any
-        visits: Any
-        suffixes: Any
-        queue: Any
-        word_sequences: Any
-        seen: Any
+        forward: vector[Cost]
+        best_in: vector[int]
+        first_in: vector[int]
+        next_in: vector[int]
+        source: vector[int]
+        visits: vector[int]
+        suffixes: vector[Suffix]
+        queue: priority_queue[Candidate]
 
     def __init__(self, lattice: Lattice, count: int, distinct: bool, float32: bool) -> None:
         self.lattice, self.count, self.distinct, self.float32 = lattice, count, distinct, float32
+        if distinct:
+            self.word_sequences, self.seen = IntMap(), IntMap()
 
     @cython.cfunc
     @cython.inline
@@ -210,11 +203,9 @@ class _Search:
             suffix.words = self.suffixes[suffix.rest].words
             word = self.lattice.arcs[suffix.arc].word
             if word:
-                sequence = _both(suffix.words, word)
-                if not self.word_sequences[sequence]:
-                    self.word_sequences[sequence] = self.word_sequences.size()
-                suffix.words = self.word_sequences[sequence]
-        return self.seen.insert(_both(suffix.words, suffix.state)).second
+                number: cython.int = self.word_sequences.count + 1
+                suffix.words = self.word_sequences.at(pack(suffix.words, word), number)[0]
+        return self.seen.at(pack(suffix.words, suffix.state), position)[0] == position
 
 
 @cython.ccall

@@ -16,6 +16,7 @@ from cython.cimports.kaldi_py.lattice.search.oracle import Window
 from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.algorithm import reverse, sort
+from cython.cimports.libcpp.unordered_set import unordered_set
 from cython.cimports.libcpp.vector import vector
 
 from kaldi_py.errors import KaldiPyError
@@ -23,7 +24,6 @@ from kaldi_py.errors import KaldiPyError
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterable
-    from typing import Any
 
 # Entries are 16-bit offsets from their row's base, which halves the table and doubles the speed.
 FAR = cython.declare(cython.short, 16_000)
@@ -50,8 +50,8 @@ class Oracle:
     """The words of the path and of the reference, without wildcards, and the errors between."""
 
     if TYPE_CHECKING:
-        path_words: Any
-        reference_words: Any
+        path_words: vector[int]
+        reference_words: vector[int]
         insertions: int
         deletions: int
         substitutions: int
@@ -75,18 +75,20 @@ class _EditTable:
     """Entry j of a state's row: the fewest edits between a path to it and j reference words."""
 
     if TYPE_CHECKING:
-        words: Any
-        source: Any
-        first_in: Any
-        next_in: Any
-        finished: Any
-        windows: Any
-        distances: Any
+        reference: vector[int]
+        wildcards: unordered_set[int]
+        words: vector[int]
+        source: vector[int]
+        first_in: vector[int]
+        next_in: vector[int]
+        finished: vector[int]
+        windows: vector[Window]
+        distances: vector[int]
 
     def __init__(self, lattice: Lattice, reference: list[int], wildcards: Collection[int]) -> None:
         self.lattice = lattice
-        self.reference: Any = reference
-        self.wildcards: Any = wildcards
+        self.reference = reference
+        self.wildcards = wildcards
         self.width, self.beam = len(reference) + 1, FIRST_BEAM
 
     @cython.cfunc

@@ -78,7 +78,8 @@ def combine(
     unless `params_from` is a combination with others. With `params_from`, `data` may be None or
     have no `text`, and nothing is scored. A partial result also warns.
     """
-    paths = list(map(os.fspath, [decodes] if isinstance(decodes, str | os.PathLike) else decodes))
+    named = [decodes] if isinstance(decodes, str | os.PathLike) else decodes
+    paths = [os.fspath(each) for each in named]
     output = os.fspath(output)
     require_replaceable(output, paths)
     systems = _open_decodes(paths, graph, data, recipe)

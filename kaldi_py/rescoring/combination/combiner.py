@@ -54,7 +54,8 @@ class Combiner:
             self.lang = LangDir(files.draft("words.txt"))
         columns = zip(self._contents, shares, words.new_ids, frames.repeats, strict=True)
         systems = [
-            SystemFiles(held.paths, list(held.file_of_key), *rest) for held, *rest in columns
+            SystemFiles(held.paths, list(held.file_of_key), share, new_ids, repeats)
+            for held, share, new_ids, repeats in columns
         ]
         self._plan = CombinePass(systems, keys, beam, [])
         self._texts: dict[Cell, bytes] = {}
