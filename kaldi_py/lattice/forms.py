@@ -5,6 +5,7 @@ from __future__ import annotations
 import cython
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc, not_final
 from cython.cimports.kaldi_py.lattice.order import depth_first, top_sort
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libcpp.vector import vector
 
 
@@ -49,6 +50,8 @@ def merge_frames(
     merged.sources.reserve(frames.arcs.size())
     merged.finals.reserve(frames.num_states)
     for state in entered:
+        if state & 0xFFFF == 0xFFFF:
+            check_stop()
         if is_link[state]:
             continue
         if new_state[state] < 0:
@@ -153,6 +156,8 @@ def to_frames(lattice: Lattice) -> Lattice:
         frames.arcs.resize(frames.first_arc.back())
         slot: cython.int = 0
         for state in range(lattice.num_states):
+            if state & 1023 == 1023:
+                check_stop()
             if lattice.finals[state].ids_count:
                 _add_chain(frames, slot, lattice.finals[state])
                 slot += 1

@@ -8,6 +8,7 @@ from cython.cimports.kaldi_py.lattice.forms import to_frames
 from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc
 from cython.cimports.kaldi_py.lattice.order import connect, top_sort
 from cython.cimports.kaldi_py.native.interner import Interner, pack
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 from cython.cimports.libcpp.vector import vector
 
@@ -48,6 +49,8 @@ class Transducer:
         fst = self.fst = Fst()
         fst.start = frames.start
         for state in range(frames.num_states):
+            if state & 0xFFFF == 0xFFFF:
+                check_stop()
             fst.finals.push_back(frames.finals[state].graph)
             self.final_acoustic.push_back(frames.finals[state].acoustic)
             for index in range(frames.first_arc[state], frames.first_arc[state + 1]):

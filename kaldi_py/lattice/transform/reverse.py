@@ -6,6 +6,7 @@ import cython
 from cython.cimports.kaldi_py.lattice.forms import to_frames
 from cython.cimports.kaldi_py.lattice.lattice import Lattice, make_arc, not_final
 from cython.cimports.kaldi_py.lattice.order import IncomingArcs, list_incoming
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libc.math import INFINITY
 
 
@@ -19,7 +20,9 @@ def reverse(lattice: Lattice) -> Lattice:
     result: Lattice = Lattice()
     incoming = cython.declare(IncomingArcs)
     with cython.nogil:
+        check_stop()
         list_incoming(frames, cython.address(incoming))
+        check_stop()
         for state in range(frames.num_states):
             final = frames.finals.data() + state
             if final.graph != INFINITY or final.acoustic != INFINITY:
