@@ -7,6 +7,7 @@ import re
 import pytest
 from support.equivalence import assert_close, best_per_words, n_best
 from support.lattices import entry, paths, random_archive
+from support.recipe import make_up
 
 from kaldi_py.lattice.combine import merging
 from kaldi_py.lattice.io import codec
@@ -120,6 +121,25 @@ def test_merge_replaces_a_file_only_when_it_is_given_as_a_table(ours, inputs, tm
     assert "ark:c" in ours.error("kaldi-py merge a b c")
     assert (tmp_path / "c").read_text() == entry("u", "D")
     assert len(paths(ours.text("kaldi-py merge a b ark:c; lattice-copy ark:c ark,t:-"))["u"]) == 5
+
+
+def test_merge_takes_only_decodes_whose_words_agree(ours, tmp_path):
+    make_up(tmp_path, b"u a\n", [entry("u", "0 1 1 0,0,1 | 1")], [b"a", b"b"])
+    make_up(tmp_path / "other", b"u a\n", [entry("u", "0 1 2 0,0,1 | 1")], [b"a", b"b", b"c"])
+    assert len(paths(ours.text("kaldi-py merge decode other/decode -o ark,t:-"))["u"]) == 2
+    assert "exists" in ours.error("kaldi-py merge decode other/decode -o decode/lat.1.gz")
+    ours.out("sed -i s/^a/A/ other/graph/words.txt")
+    assert "differ" in ours.error("kaldi-py merge decode other/decode -o out")
+
+
+def test_merging_a_decode_with_its_rescoring_keeps_the_best_paths(ours):
+    decode, lms = "$DEMO/exp/tri1/decode_test", "$DEMO/data/lm/{bigram.G.fst,trigram.arpa.gz}"
+    ours.out(f"kaldi-py rescore {decode} {lms} new")
+    result = ours.run(f"kaldi-py merge {decode}/lat.1.gz new/lat.1.gz merged")
+    assert result.returncode == 0 and b"may keep a dearer path" in result.stderr
+    distinct = "--distinct ark:merged"
+    expected = ten_best(ours, f"ark:{decode}/lat.1.gz", "ark:new/lat.1.gz")
+    assert_close(ten_best(ours, distinct), expected, tolerance=0.03)
 
 
 def test_merge_refuses_a_repeated_key_and_empty_archives(ours, inputs):
