@@ -5,7 +5,7 @@ cd "$(dirname "$0")"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 python3 -m venv "$scratch"
-"$scratch/bin/pip" install -q '..[bench,kaldiio]'
+"$scratch/bin/pip" install -q '..[bench]'
 "$scratch/bin/python" run.py >"$scratch/results.md"
 "$scratch/bin/python" interfaces.py >"$scratch/interfaces.md"
 mv "$scratch"/{results,interfaces}.md .

@@ -9,7 +9,6 @@ from kaldi_py.errors import KaldiPyError
 
 _PACKAGES = {
     "draw": "pygraphviz",
-    "kaldiio": "kaldiio",
     "neural": "torch transformers",
     "opencc": "opencc",
     "openfst": "pynini",

@@ -6,10 +6,10 @@ cd "$(dirname "$0")/.."
 
 python=.venv/bin/python
 if [ ! .venv/installed -nt pyproject.toml ]; then
-  echo "Installing into $PWD/.venv; compiling takes a few minutes." >&2
+  echo "Installing into $PWD/.venv; compiling takes a minute or two." >&2
   [ -x $python ] || "${PYTHON:-python3}" -m venv .venv
-  $python -m pip install -q --upgrade pip setuptools Cython
-  $python -m pip install -q -e .
+  $python -m pip install -q --disable-pip-version-check 'setuptools>=77' Cython
+  $python -m pip install -q --disable-pip-version-check --no-build-isolation -e .
   touch .venv/installed
 elif [ -n "$(find kaldi_py setup.py -newer .venv/installed \( -name '*.py' -o -name '*.pxd' \))" ]; then
   $python setup.py -q build_ext --inplace
@@ -20,7 +20,7 @@ $python -m compileall -q kaldi_py
 for extra in "$@"; do
   if [ ! ".venv/installed-$extra" -nt pyproject.toml ]; then
     # Asking pip for .[extra] would compile the package again.
-    $python -m pip install -q -r <($python - "$extra" <<'PYTHON'
+    $python -m pip install -q --disable-pip-version-check -r <($python - "$extra" <<'PYTHON'
 import sys
 from importlib.metadata import requires
 
