@@ -75,7 +75,7 @@ class _Trie:
     far_links: vector[cython.longlong]
 
     def __init__(self, tables: list) -> None:
-        children: _Children = None
+        children: _Children = None  # type: ignore[assignment]
         for order in range(len(tables) - 1, -1, -1):
             children = _Children(
                 tables[order], tables[order - 1].capacity if order else 1, children

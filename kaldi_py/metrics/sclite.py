@@ -247,7 +247,7 @@ class ScliteAligner:
                 joined = end
             return max(joined, last)
         spelling = cython.cast(TimedWord, item).text if type(item) is TimedWord else item
-        unit: Unit = self.units.get(spelling)  # type: ignore[assignment]
+        unit: Unit = self.units.get(spelling)  # type: ignore[assignment, arg-type]
         if unit is None:
             unit = self.units[spelling] = self.read(spelling)
             unit.node.word = self.numbers.setdefault(unit.core, len(self.numbers))
@@ -257,7 +257,7 @@ class ScliteAligner:
 
     @cython.cfunc
     @cython.exceptval(-1, check=False)
-    def load(self, graph: _Graph, items: list) -> cython.int:  # type: ignore[type-arg]
+    def load(self, graph: _Graph, items: list) -> cython.int:
         graph.nodes.clear()
         graph.cuts.clear()
         graph.units, graph.sources = [], []

@@ -36,5 +36,6 @@ def timed_word(
 ) -> TimedWord:
     """Make a word without the cost of a Python call."""
     word: TimedWord = TimedWord.__new__(TimedWord)
-    word.text, word.start, word.duration, word.confidence = text, start, duration, confidence
+    word.text, word.start, word.duration = text, start, duration
+    word.confidence = confidence  # type: ignore[assignment]
     return word

@@ -34,7 +34,8 @@ def verdict(comparison: Comparison) -> str:
 
 
 def _origin_notes(origin: Origin) -> Iterator[str]:
-    mbr = "" if origin.mbr_beam is None else f", MBR at beam {origin.mbr_beam:g}"
+    beam = origin.mbr_beam
+    mbr = "" if beam is None else ", MBR" if beam == float("inf") else f", MBR at beam {beam:g}"
     source = f"chosen on {origin.chosen_on}" if origin.chosen_on else "as given"
     source = "tuned on this set, which flatters it" if origin.tuned_here else source
     yield f"LM weight {origin.lm_weight:g}, penalty {origin.penalty:g}{mbr}: {source}."

@@ -202,16 +202,17 @@ def ctm_lines(
     sink: Sink = Sink()
     for item in items:
         if type(item) is TimedWord:
+            word = cython.cast(TimedWord, item)
             sink.write(track)
             sink.put_char(ord(" "))
-            put_rounded(sink, item.start, time_digits)
+            put_rounded(sink, word.start, time_digits)
             sink.put_char(ord(" "))
-            put_rounded(sink, item.duration, time_digits)
+            put_rounded(sink, word.duration, time_digits)
             sink.put_char(ord(" "))
-            sink.write(item.text)
-            if item.confidence is not None:
+            sink.write(word.text)
+            if word.confidence is not None:
                 sink.put_char(ord(" "))
-                put_rounded(sink, item.confidence, confidence_digits)
+                put_rounded(sink, word.confidence, confidence_digits)
             sink.put_char(ord("\n"))
         elif isinstance(item, Alternatives):
             for index, branch in enumerate(item.branches):
