@@ -19,6 +19,9 @@ if [ -z "$kaldi_py" ]; then
 fi
 # As in Kaldi, the filters are those of the recipe that calls this, wherever the decode lies.
 [ ! -d local ] || set -- --recipe . "$@"
+# Taking memory in large pages saves a few per cent where the C library is glibc.
+tune=glibc.malloc
+export GLIBC_TUNABLES=${GLIBC_TUNABLES-$tune.hugetlb=1:$tune.top_pad=8000000:$tune.mmap_threshold=30000000}
 # An old pip's script spends a tenth of our time on importing re, so call its Python directly.
 read -r first_line <"$kaldi_py"
 if [[ $first_line == '#!'*/python* && -x ${first_line:2} ]]; then

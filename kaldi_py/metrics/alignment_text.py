@@ -1,4 +1,4 @@
-"""An alignment written out word by word: align-text's lines, `per_utt`, and counts of pairs."""
+"""An alignment written out word by word: align-text's lines, `per_utt`, `ops` and counts of pairs."""
 
 from __future__ import annotations
 
@@ -7,12 +7,17 @@ from cython.cimports.kaldi_py.metrics.alignment import Alignment, Pairing, WordP
 from cython.cimports.kaldi_py.native.hash_tables import IntMap
 from cython.cimports.kaldi_py.native.sink import Sink
 from cython.cimports.kaldi_py.text.vocabulary import Vocabulary
-from cython.cimports.libc.string import memcpy, memset
+from cython.cimports.libc.string import memcpy, memset, strlen
+from cython.cimports.libcpp.algorithm import sort
+from cython.cimports.libcpp.string import string
 from cython.cimports.libcpp.vector import vector
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+OPERATIONS = [name.ljust(14) for name in (b"correct", b"deletion", b"insertion", b"substitution")]
+WIDEST_WORD = cython.declare(cython.int, 16)
 
 
 @cython.cfunc
@@ -83,15 +88,21 @@ def _write_centred(
     return 0
 
 
-def per_utterance_table(alignment: Alignment, gap: bytes, in_characters: cython.bint) -> bytes:
-    """Four lines per utterance. Columns are measured in UTF-8 characters, or else in bytes."""
-    words: Vocabulary = alignment.reference.vocabulary
-    gap_word: cython.int = words.number(gap)
+@cython.cfunc
+def _widths(words: Vocabulary, in_characters: cython.bint) -> vector[cython.int]:
     widths = vector[cython.int]()
     widths.assign(words.size, 0)
     for word in range(words.size):
         for place in range(words.length(word)):
             widths[word] += not in_characters or words.text(word)[place] & 0xC0 != 0x80
+    return widths
+
+
+def per_utterance_table(alignment: Alignment, gap: bytes, in_characters: cython.bint) -> bytes:
+    """Four lines per utterance. Columns are measured in UTF-8 characters, or else in bytes."""
+    words: Vocabulary = alignment.reference.vocabulary
+    gap_word: cython.int = words.number(gap)
+    widths = _widths(words, in_characters)
     sink: Sink = Sink()
     pairs = vector[WordPair]()
     tally = cython.declare(cython.int[4])
@@ -133,8 +144,9 @@ def spelled_sides(alignment: Alignment, spell: Callable[[bytes], str]) -> list[l
     return sides
 
 
-def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
-    """How often each reference word met each hypothesis word, in no order. A gap is empty."""
+@cython.cfunc
+def _count_pairs(alignment: Alignment) -> IntMap:
+    """A key is two digits in the base of the vocabulary's size plus one. A gap's digit is 0."""
     counts: IntMap = IntMap()
     pairs = vector[WordPair]()
     base: cython.longlong = alignment.reference.vocabulary.size + 1
@@ -143,12 +155,85 @@ def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
         for pair in pairs:
             count = counts.at((pair.reference + 1) * base + pair.hypothesis + 1, 0)
             count[0] += 1
+    return counts
+
+
+def pair_counts(alignment: Alignment) -> list[tuple[bytes, bytes, int]]:
+    """How often each reference word met each hypothesis word, in no order. A gap is empty."""
+    counts = _count_pairs(alignment)
+    base: cython.longlong = alignment.reference.vocabulary.size + 1
     spelling = alignment.spelling
     return [
         (spelling(cell.key // base - 1), spelling(cell.key % base - 1), cell.value)
         for cell in counts.cells
         if cell.used
     ]
+
+
+def operations_table(alignment: Alignment, gap: bytes, in_characters: cython.bint) -> bytes:
+    """A line for each pair of words with its count, in the order of Kaldi's `sort -i`.
+
+    That skips every byte outside printable ASCII, and breaks ties on the whole line.
+    """
+    words: Vocabulary = alignment.reference.vocabulary
+    gap_word: cython.int = words.number(gap)
+    counts, widths = _count_pairs(alignment), _widths(words, in_characters)
+    base: cython.longlong = words.size + 1
+    most: cython.int = 0
+    width: cython.int = 0
+    for cell in counts.cells:
+        if cell.used:
+            said, heard = cell.key // base - 1, cell.key % base - 1
+            width = max(width, widths[_or_gap(said, gap_word)], widths[_or_gap(heard, gap_word)])
+            most = max(most, cell.value)
+    width, digits = min(width, WIDEST_WORD), _num_digits(most)
+    rows = vector[string]()
+    sink: Sink = Sink()
+    sides = cython.declare(cython.int[2])
+    for cell in counts.cells:
+        if not cell.used:
+            continue
+        said, heard = cell.key // base - 1, cell.key % base - 1
+        sides[0], sides[1] = _or_gap(said, gap_word), _or_gap(heard, gap_word)
+        kind: cython.int = 0 if said == heard else 1 if heard < 0 else 2 if said < 0 else 3
+        # Each line follows the key that it is sorted by, and a zero byte.
+        sink.size = 0
+        sink.put_char(ord("0") + kind)
+        sink.put_int(2_000_000_000 - cell.value)
+        for word in sides[:2]:
+            for letter in words.text(word)[: words.length(word)]:
+                if 32 <= letter < 127:
+                    sink.put_char(letter)
+            sink.put_char(1)
+        sink.put_char(0)
+        sink.write(OPERATIONS[kind])
+        for word in sides[:2]:
+            _write_spaces(sink, width - widths[word])
+            sink.append(words.text(word), words.length(word))
+            _write_spaces(sink, 4)
+        _write_spaces(sink, digits - _num_digits(cell.value))
+        sink.put_int(cell.value)
+        sink.put_char(ord("\n"))
+        rows.push_back(string(sink.data, sink.size))
+    sort(rows.begin(), rows.end())
+    sink.size = 0
+    for row in range(rows.size()):
+        start = strlen(rows[row].c_str()) + 1
+        sink.append(rows[row].c_str() + start, rows[row].size() - start)
+    return sink.take()
+
+
+@cython.cfunc
+def _write_spaces(sink: Sink, count: cython.int) -> cython.int:
+    for _ in range(count):
+        sink.put_char(ord(" "))
+    return 0
+
+
+@cython.cfunc
+@cython.exceptval(check=False)
+def _num_digits(number: cython.int) -> cython.int:
+    return 1 if number < 10 else 1 + _num_digits(number // 10)
 
 
 @cython.final

@@ -18,7 +18,7 @@ from kaldi_py.metrics.counts import kaldi_decimal
 from kaldi_py.native.parallel import ordered_map, usable_cores
 
 REPLICATIONS = 10000
-_DRAWS_PER_THREAD = 4_000_000
+_DRAWS_PER_THREAD = 1_500_000
 _DISCARDED = 310
 # By how much float32 rounding can leave a pick past the last utterance, with room to spare.
 _OVERSHOOT = 2048
@@ -87,11 +87,13 @@ def _add_draws(
 
 def _resample_part(
     first: IntVector, second: IntVector, start: cython.longlong, count: cython.int
-) -> list[tuple[int, int]]:
-    """Replications `start` onwards, in 8 runs side by side. Both sums share one 64-bit total."""
+) -> IntVector:
+    """Both sums of each replication from `start` on. They share a 64-bit total, in 8 runs."""
+    sums: IntVector = IntVector()
+    sums.values.resize(2 * count)
     size: cython.int = first.values.size()
     if not size:
-        return [(0, 0)] * count
+        return sums
     values = vector[cython.ulonglong]()
     for index in range(size + _OVERSHOOT):
         high: cython.ulonglong = first.values[index % size]
@@ -110,31 +112,43 @@ def _resample_part(
             for done in range(0, size, 256):
                 draws = min(size - done, 256)
                 _add_draws(streams, draws, size, values.data(), totals.data() + 8 * replication)
-    ordered = [totals[8 * (place % run) + place // run] for place in range(count)]
-    return [(total >> 32, total & 0xFFFFFFFF) for total in ordered]
+    for place in range(count):
+        total = totals[8 * (place % run) + place // run]
+        sums.values[2 * place], sums.values[2 * place + 1] = total >> 32, total & 0xFFFFFFFF
+    return sums
+
+
+def _resample(first: IntVector, second: IntVector, replications: int, turn: int) -> IntVector:
+    parts = max(1, min(usable_cores(), len(first) * replications // _DRAWS_PER_THREAD))
+    edges = [replications * part // parts for part in range(parts + 1)]
+
+    def resample(part: int) -> IntVector:
+        start = turn * replications + edges[part]
+        return _resample_part(first, second, start, edges[part + 1] - edges[part])
+
+    sums: IntVector = IntVector()
+    some: IntVector
+    for some in ordered_map(resample, range(parts), parts):
+        sums.values.insert(sums.values.end(), some.values.begin(), some.values.end())
+    return sums
 
 
 def resampled_sums(
     first: IntVector, second: IntVector, replications: int, turn: int = 0
 ) -> list[tuple[int, int]]:
     """Both columns' sums in each replication. Each `turn` continues the stream of the last."""
-    parts = max(1, min(usable_cores(), len(first) * replications // _DRAWS_PER_THREAD))
-    edges = [replications * part // parts for part in range(parts + 1)]
-
-    def resample(part: int) -> list[tuple[int, int]]:
-        start = turn * replications + edges[part]
-        return _resample_part(first, second, start, edges[part + 1] - edges[part])
-
-    return [pair for sums in ordered_map(resample, range(parts), parts) for pair in sums]
+    sums: IntVector = _resample(first, second, replications, turn)
+    return [(sums.values[place], sums.values[place + 1]) for place in range(0, len(sums), 2)]
 
 
 def interval_line(errors: IntVector, words: IntVector, replications: int, turn: int = 0) -> str:
     """compute-wer-bootci's line for a system. All sums are float32 and in order, as there."""
     total: cython.float = 0
     squares: cython.float = 0
-    wrong: cython.float
-    spoken: cython.float
-    for wrong, spoken in resampled_sums(errors, words, replications, turn):
+    sums: IntVector = _resample(errors, words, replications, turn)
+    for place in range(sums.values.size() // 2):
+        wrong: cython.float = sums.values[2 * place]
+        spoken: cython.float = sums.values[2 * place + 1]
         rate: cython.float = wrong / spoken
         total += rate
         squares += rate * rate

@@ -3,45 +3,20 @@
 from __future__ import annotations
 
 from kaldi_py.metrics.alignment import Alignment
-from kaldi_py.metrics.alignment_text import pair_counts, per_utterance_table
+from kaldi_py.metrics.alignment_text import operations_table, per_utterance_table
 from kaldi_py.table.reader import key_bytes
 from kaldi_py.table.text import is_utf8
 
 _GAP = b"***"
-_WIDEST_WORD = 16
-_OPERATIONS = [name.ljust(14) for name in (b"correct", b"deletion", b"insertion", b"substitution")]
-_UNPRINTABLE = bytes(range(32)) + bytes(range(127, 256))
 _SPEAKER_COLUMNS = ("#SENT", "#WORD", "Corr", "Sub", "Ins", "Del", "Err", "S.Err")
 
 
 def word_tables(alignment: Alignment) -> tuple[bytes, bytes]:
     """`per_utt` and `ops`. Widths are in characters if all of the text is UTF-8, else in bytes."""
     per_utterance = per_utterance_table(alignment, _GAP, True)
-    if is_utf8(per_utterance):
-        return per_utterance, _operations(alignment, "utf-8")
-    return per_utterance_table(alignment, _GAP, False), _operations(alignment, "latin-1")
-
-
-def _operations(alignment: Alignment, encoding: str) -> bytes:
-    pairs = pair_counts(alignment)
-    references, hypotheses, counts = zip(*pairs, strict=True) if pairs else ((), (), (0,))
-    words = {word: (word or _GAP).decode(encoding) for word in {*references, *hypotheses}}
-    width = min(max(map(len, words.values()), default=0), _WIDEST_WORD)
-    padded = {word: text.rjust(width).encode(encoding) for word, text in words.items()}
-    # Kaldi's `sort -i` skips every byte outside printable ASCII, then breaks ties on the line.
-    visible = {word: (word or _GAP).translate(None, _UNPRINTABLE) + b"\1" for word in words}
-    most = max(counts)
-    digits = len(str(most))
-    falling = {count: b"%0*d" % (digits, most - count) for count in set(counts)}
-    shown = {count: b"%*d\n" % (digits, count) for count in falling}
-    rows = []
-    for said, heard, count in pairs:
-        name = _OPERATIONS[0 if said == heard else 1 if not heard else 2 if not said else 3]
-        # Each line follows the key that it is sorted by.
-        key = (name, falling[count], visible[said], visible[heard])
-        line = (b"\0", name, padded[said], b"    ", padded[heard], b"    ", shown[count])
-        rows.append(b"".join(key + line))
-    return b"".join([row.partition(b"\0")[2] for row in sorted(rows)])
+    if not (in_characters := is_utf8(per_utterance)):
+        per_utterance = per_utterance_table(alignment, _GAP, False)
+    return per_utterance, operations_table(alignment, _GAP, in_characters)
 
 
 def per_speaker_table(alignment: Alignment, speaker_of: dict[str, str]) -> str:

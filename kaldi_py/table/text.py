@@ -56,7 +56,10 @@ def read_text(source: Source) -> bytes:
 
 def read_rows(name: str, literal: bool = True) -> Iterator[tuple[int, list[str]]]:
     """Yield the number and fields of each non-blank line of a path, or of an rxfilename."""
-    data = clean_spaces(read_text(open_file(name) if literal else open_input(name)))
+    yield from _rows(clean_spaces(read_text(open_file(name) if literal else open_input(name))))
+
+
+def _rows(data: bytes) -> Iterator[tuple[int, list[str]]]:
     for number, line in enumerate(data.split(b"\n"), 1):
         if fields := line.split():
             yield number, b" ".join(fields).decode(errors="surrogateescape").split(" ")
@@ -64,8 +67,14 @@ def read_rows(name: str, literal: bool = True) -> Iterator[tuple[int, list[str]]
 
 def read_mapping(path: str) -> dict[str, str]:
     """Read a two-column file such as utt2spk."""
+    data = clean_spaces(read_text(open_file(path)))
+    words = data.split()
+    if len(words) % 2 == 0 and data == b"%b %b\n" * (len(words) // 2) % tuple(words):
+        names = b" ".join(words).decode(errors="surrogateescape").split(" ")
+        if 2 * len(tidy := dict(zip(names[::2], names[1::2], strict=False))) == len(words):
+            return tidy  # As Kaldi's scripts write it, which needs no look at each line.
     mapping: dict[str, str] = {}
-    for number, fields in read_rows(path):
+    for number, fields in _rows(data):
         if len(fields) != 2:
             raise KaldiPyError(f"{path}: line {number}: expected 2 fields, found {len(fields)}")
         if mapping.setdefault(fields[0], fields[1]) != fields[1]:
