@@ -1,4 +1,4 @@
-"""An alignment written out word by word: align-text's lines, `per_utt`, `ops` and counts of pairs."""
+"""An alignment written out word by word: align-text's lines, `per_utt`, `ops` and pair counts."""
 
 from __future__ import annotations
 
