@@ -30,7 +30,7 @@ CASES = [
     ),
     Case(
         "`kaldi-py to-slf`, one kjv job",
-        f"kaldi-py to-slf {FIRST_JOB} slf --words {GRAPH}/words.txt",
+        f"kaldi-py to-slf {FIRST_JOB} our_slf --words {GRAPH}/words.txt",
         peer=f"{ALIGNED} | {CONVERT} slf",
         peer_name="Kaldi's convert_slf.pl",
     ),

@@ -23,7 +23,6 @@ d=exp/decode_$$; mkdir $d; ln -s {lattices or DECODES["kjv"]}/lat.*.gz $d; echo 
 SWBD, TEDLIUM = "swbd/s5c", "tedlium/s5_r3"
 OURS, THEIRS = "$ROOT/scripts/score_sclite.sh", "local/score_sclite.sh"
 # Kaldi takes four seconds for a cell of MBR, so these grids are cut down.
-SIX_CELLS = "--min-lmwt 11 --max-lmwt 13 --word-ins-penalty 0.0,1.0"
 TWO_CELLS = "--min-lmwt 11 --max-lmwt 12 --word-ins-penalty 0.5"
 TEN_COPIES = f"""mkdir nist_ten; cd nist_ten; data={KJV}/data/dev_nist; cp $data/glm .
 for n in 0 1 2 3 4 5 6 7 8 9; do
@@ -61,10 +60,10 @@ CASES = [
         PEER,
     ),
     Case(
-        "`score_sclite.sh` by MBR, kjv, 6 cells, beside tedlium's",
-        scoring(TEDLIUM, "ours", f"{OURS} --decode-mbr true --beam 7 {SIX_CELLS}"),
+        "`score_sclite.sh` by MBR, kjv, 33 cells, beside tedlium's",
+        scoring(TEDLIUM, "ours", f"{OURS} --decode-mbr true --beam 7"),
         (recipe(TEDLIUM),),
-        scoring(TEDLIUM, "real", f"{THEIRS} {SIX_CELLS}"),
+        scoring(TEDLIUM, "real", THEIRS),
         PEER,
     ),
     Case(

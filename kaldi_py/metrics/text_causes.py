@@ -23,8 +23,8 @@ _SOME = 0.03
 # Whisper's normaliser is what published rates rest on, so a smaller share is worth a word.
 _MUCH_WORDING = 0.1
 # Of a set with more utterances than the first, the second are diagnosed.
-_LARGEST_WHOLE_SET = 10_000
-SAMPLE_SIZE = 1000
+_LARGEST_WHOLE_SET = 3000
+SAMPLE_SIZE = 600
 # Chinese words average under two characters; at this many, the text is not segmented.
 _LONGEST_WORDS = 3
 
