@@ -169,6 +169,8 @@ class SecondPass:
 def require_other(output: str, *decodes: str) -> None:
     if os.path.realpath(output) in map(os.path.realpath, decodes):
         raise KaldiPyError(f"{output} is an input, so it cannot be the output")
+    if os.path.isfile(f"{output}/utt2spk") and not os.path.isfile(f"{output}/lat.1.gz"):
+        raise KaldiPyError(f"{output} is a data directory; name a new directory for the output")
 
 
 def scoring_like(decode: DecodeDir, options: dict[str, Any]) -> ScoreSettings:

@@ -112,3 +112,11 @@ def test_two_runs_at_once_leave_one_result(name, ours):
         runs.restore()
         ours.out(f"kaldi-py {runs.earlier} & kaldi-py {runs.later}; wait $!")
         assert runs.read() in (runs.before, runs.after)
+
+
+@pytest.mark.parametrize("command", [RESCORE, BOOST, COMBINE], ids=lambda text: text.split()[0])
+def test_no_decode_is_written_into_a_data_directory(command, ours, tmp_path):
+    copy_of_demo(tmp_path)
+    ours.out("cp -r data/dev out")
+    assert "out is a data directory" in ours.error(f"kaldi-py {command}")
+    ours.out("diff -r data/dev out")
