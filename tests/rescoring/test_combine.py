@@ -173,7 +173,7 @@ def test_a_combination_of_the_first_release_opens(ours, tiny):
         ("cp -r decode third", "third", "third has lat.1.gz and is no combination"),
         ("kaldi-py combine data decode decode out", "out", "is the combination of decode and"),
         (":", "decode/", "is an input"),
-        (":", "data", "has text"),
+        (":", "data", "data is a data directory"),
         ("mkdir tri; touch tri/final.mdl", "tri", "has final.mdl"),
         (":", "graph", "words.txt exists"),
         (f"{TINY} out", "out new", "out is a combination itself"),
