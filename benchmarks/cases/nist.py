@@ -23,7 +23,6 @@ d=exp/decode_$$; mkdir $d; ln -s {lattices or DECODES["kjv"]}/lat.*.gz $d; echo 
 SWBD, TEDLIUM = "swbd/s5c", "tedlium/s5_r3"
 OURS, THEIRS = "$ROOT/scripts/score_sclite.sh", "local/score_sclite.sh"
 # Kaldi takes four seconds for a cell of MBR, so these grids are cut down.
-TWO_CELLS = "--min-lmwt 11 --max-lmwt 12 --word-ins-penalty 0.5"
 TEN_COPIES = f"""mkdir nist_ten; cd nist_ten; data={KJV}/data/dev_nist; cp $data/glm .
 for n in 0 1 2 3 4 5 6 7 8 9; do
   for f in stm segments reco2file_and_channel; do sed -E "s/dev[0-9]/c$n&/g" $data/$f >> $f; done
@@ -67,10 +66,10 @@ CASES = [
         PEER,
     ),
     Case(
-        "tedlium's `score_sclite.sh` unchanged, kjv, 2 cells",
-        scoring(TEDLIUM, "ours", f"{THEIRS} {TWO_CELLS}"),
+        "tedlium's `score_sclite.sh` unchanged, kjv, 33 cells",
+        scoring(TEDLIUM, "ours", THEIRS),
         (recipe(TEDLIUM),),
-        scoring(TEDLIUM, "real", f"{THEIRS} {TWO_CELLS}"),
+        scoring(TEDLIUM, "real", THEIRS),
         PEER,
     ),
     Case(
