@@ -27,7 +27,7 @@ def test_the_manuals_commands(ours, tmp_path):
 
 @pytest.mark.parametrize("page", PYTHON_PAGES, ids=lambda page: page.split()[0])
 def test_the_manuals_python(page, tmp_path, monkeypatch):
-    if "openfst" in page:
+    if "pywrapfst" in page:
         pytest.importorskip("pywrapfst")
     monkeypatch.chdir(copy_of_demo(tmp_path))
     check_python_examples(page, page.split()[0])
