@@ -1,6 +1,6 @@
 """Kaldi's scoring and lattice tools in Python."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

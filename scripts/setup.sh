@@ -8,7 +8,7 @@ python=.venv/bin/python
 if [ ! .venv/installed -nt pyproject.toml ]; then
   echo "Installing into $PWD/.venv; compiling takes a minute or two." >&2
   [ -x $python ] || "${PYTHON:-python3}" -m venv .venv
-  $python -m pip install -q --disable-pip-version-check 'setuptools>=77' Cython
+  $python -m pip install -q --disable-pip-version-check -U setuptools Cython
   $python -m pip install -q --disable-pip-version-check --no-build-isolation -e .
   touch .venv/installed
 elif [ -n "$(find kaldi_py setup.py -newer .venv/installed \( -name '*.py' -o -name '*.pxd' \))" ]; then

@@ -67,7 +67,8 @@ ref, hyp = (
 )
 print(jiwer.wer([ref[key] for key in ref], [hyp[key] for key in ref]))'"""
 PLAIN = "normalise = jiwer.Compose([jiwer.ToLowerCase(), jiwer.RemovePunctuation()])"
-WHISPER = "import whisper_normalizer.english as e; normalise = e.EnglishTextNormalizer()"
+WHISPER = """import whisper_normalizer.english as e
+normalise = e.EnglishTextNormalizer(compat="whisper")"""
 
 
 def manifests(size: int, options: str, normaliser: str) -> Case:

@@ -18,7 +18,7 @@ from kaldi_py.text.settings import TextOptions, TextSettings
 from kaldi_py.text.transcripts import Transcripts
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing import Unpack
 
     from kaldi_py.metrics.inputs import Source
 

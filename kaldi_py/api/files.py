@@ -6,14 +6,13 @@ import os
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any
 
 from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.lang.symbols import SymbolTable, read_symbols
 
 Path = str | os.PathLike[str]
 Words = Path | Mapping[int, str] | Mapping[str, int]
-Loaded = TypeVar("Loaded")
 
 _latest_mapping: tuple[dict[Any, Any], SymbolTable] | None = None
 
@@ -31,7 +30,7 @@ def _version(path: str) -> object:
     return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
 
 
-def load(read: Callable[..., Loaded], *paths: Path) -> Loaded:
+def load[Loaded](read: Callable[..., Loaded], *paths: Path) -> Loaded:
     names = tuple(os.fspath(path) for path in paths)
     return _load(read, names, tuple(map(_version, names)))
 

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterable
 from functools import lru_cache
 from itertools import repeat
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from kaldi_py.api.files import Path, Words, load, load_words
 from kaldi_py.api.nbest_lists import ScoredTexts, best_hypotheses, prefix_tree
@@ -42,7 +42,6 @@ if TYPE_CHECKING:
     from kaldi_py.interop.frame_arrays import FrameArrays
     from kaldi_py.interop.graphviz import Drawing
 
-Result = TypeVar("Result")
 
 _PICKLE_VERSION = 2
 _NO_PATH = "the lattice has no complete path"
@@ -61,7 +60,7 @@ def _penalty(value: float) -> float:
     return value
 
 
-def _found(result: Result | None) -> Result:
+def _found[Result](result: Result | None) -> Result:
     if result is None:
         raise KaldiPyError(_NO_PATH)
     return result

@@ -37,7 +37,7 @@ def _parsed(entry: Any) -> tuple[list[str], float, float]:
         acoustic, graph = (0.0, *map(float, scores)) if len(scores) == 1 else map(float, scores)
         if not isinstance(entry, str) and math.isfinite(acoustic + graph):
             return words, -graph, -acoustic
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise KaldiPyError(
         f"{printable(repr(entry))} is not (text, score) or (text, acoustic score, LM score) "

@@ -32,7 +32,7 @@ def _convert(name: str, value: str | None, kind: type) -> Any:
                 number = to_float32(float(value))
                 if abs(number) < float("inf") or "inf" in value.lower():
                     return number
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         pass
     found = f"as in --{name}=VALUE" if value is None else f"not '{value}'"
     raise KaldiPyError(f"--{name} takes {_KIND_NAMES[kind]}, {found}")

@@ -30,7 +30,7 @@ def _bytecode_path(source: str) -> str:
 
 
 class _BytecodeLoader(SourceFileLoader):
-    def get_code(self, fullname: str) -> "CodeType | None":
+    def get_code(self, fullname: str) -> CodeType | None:
         """Use the stored bytecode if its header, as PEP 552 lays it out, matches the source."""
         source = stat(self.path)
         stamp = (source.st_size << 32 | int(source.st_mtime) & 0xFFFFFFFF).to_bytes(8, "little")
@@ -46,7 +46,7 @@ class _BytecodeLoader(SourceFileLoader):
 
 class _Finder:
     @staticmethod
-    def find_spec(name: str, path: object, target: object = None) -> "ModuleSpec | None":
+    def find_spec(name: str, path: object, target: object = None) -> ModuleSpec | None:
         if not name.startswith("kaldi_py."):
             return None
         stem = f"{_HOME}/{name.replace('.', '/')}"

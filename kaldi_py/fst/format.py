@@ -72,7 +72,7 @@ def _read_text(source: Source, fst: Fst) -> None:
             target, read, written = map(int, fields[1:])
             arc: FstArc = FstArc(read, written, cost, numbers.setdefault(target, len(numbers)))
             arcs.setdefault(state, []).append(arc)
-        except (ValueError, OverflowError):
+        except (ValueError, OverflowError):  # fmt: skip
             raise KaldiPyError(f"'{printable(b' '.join(fields))}' is no line of an FST") from None
     for state in range(len(numbers)):
         for arc in arcs.get(state, []):

@@ -248,7 +248,7 @@ def read_phrases(
     """
     try:
         lexicon = _Lexicon(symbols, encoding)
-    except (LookupError, UnicodeError):
+    except LookupError, UnicodeError:
         raise KaldiPyError(f"{symbols.name} cannot be read as {encoding}") from None
     lines = _parsed_lines(source, symbols, lexicon, bonuses, encoding)
     if not lines:

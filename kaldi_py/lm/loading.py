@@ -131,7 +131,7 @@ def model_source(name: str) -> str:
         from huggingface_hub import try_to_load_from_cache
 
         config = try_to_load_from_cache(name, "config.json")
-    except (ImportError, ValueError):  # Loading the model will say what is wrong.
+    except ImportError, ValueError:  # Loading the model will say what is wrong.
         return name
     return os.path.dirname(config) if isinstance(config, str) else name
 

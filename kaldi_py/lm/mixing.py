@@ -56,7 +56,7 @@ class _PrefixMixture(PrefixModel):
         if own is None:
             return None
         others = self._ngrams.estimate([pair[1] for pair in prefixes], choices)
-        return list(map(self._mixed, own, others))
+        return list(map(self._mixed, own, others, strict=True))
 
 
 def mix_models(

@@ -122,8 +122,8 @@ class NgramTable:
             raise MemoryError from None
         try:
             memory.madvise(mmap.MADV_HUGEPAGE)
-        except (AttributeError, OSError):  # Without huge pages it is only slower.
-            pass
+        except (AttributeError, OSError):  # fmt: skip
+            pass  # Without huge pages it is only slower.
         self.memory = memoryview(memory)
         self.cells = cython.cast(cython.p_char, PyMemoryView_GET_BUFFER(self.memory).buf)
         self.capacity, self.count = capacity, 0

@@ -38,7 +38,7 @@ def _scores(name: str, values: Any, subjects: Words) -> list[float]:
     for value, subject in zip(_counted(name, values, len(subjects)), subjects, strict=True):
         try:
             scores.append(float(value))
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             scores.append(math.nan)
         if not scores[-1] < math.inf:
             raise KaldiPyError(
@@ -82,7 +82,7 @@ class _UserPrefixModel(PrefixModel):
         name, result = self._call("extend", prefixes, words)
         try:
             extended, scores = result
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise KaldiPyError(f"{name} must return two lists: the states and the scores") from None
         return _counted(name, extended, len(words)), _scores(name, scores, words)
 

@@ -109,7 +109,9 @@ class ErrorRate:
         return list(map(self._key_of, self.alignment.keys()))
 
     def steps(self, index: int) -> list[Step]:
-        return list(map(_step, self.alignment.steps_of(index), self.alignment.pairs_of(index)))
+        return list(
+            map(_step, self.alignment.steps_of(index), self.alignment.pairs_of(index), strict=True)
+        )
 
     @cached_property
     def by_script(self) -> dict[str, ErrorCounts]:

@@ -14,10 +14,8 @@ from _queue import SimpleQueue
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from typing import Any, TypeVar
+    from typing import Any
 
-    Item = TypeVar("Item")
-    Result = TypeVar("Result")
 
 _CANCEL_SECONDS = 0.3
 _task_of_thread: dict[int, Task] = {}
@@ -107,7 +105,7 @@ def _serve(tasks: SimpleQueue[Task | None]) -> None:
         task.run()
 
 
-def ordered_map(
+def ordered_map[Item, Result](
     function: Callable[[Item], Result],
     items: Iterable[Item],
     threads: int = 0,
@@ -163,7 +161,7 @@ def ordered_map(
         cancel(workers)
 
 
-def read_ahead(items: Iterator[Item], depth: int = 4) -> Iterator[Item]:
+def read_ahead[Item](items: Iterator[Item], depth: int = 4) -> Iterator[Item]:
     """Draw up to `depth` items in another thread while the caller works on earlier ones."""
     ready: SimpleQueue[tuple[Item] | None] = SimpleQueue()
     wanted: SimpleQueue[bool] = SimpleQueue()

@@ -31,7 +31,7 @@ def _head(path: str) -> bytes:
     try:
         with igzip.open(path) if path.endswith(".gz") else open(path, "rb") as file:
             return file.read(_HEAD_BYTES)
-    except (igzip.BadGzipFile, EOFError):
+    except igzip.BadGzipFile, EOFError:
         return b"\0"
 
 
@@ -52,7 +52,7 @@ def mark_output(path: str) -> None:
     """Let `check_output` know a finished file of an unsigned format as ours."""
     try:
         os.setxattr(path, _MARK, str(fingerprint(path)).encode())
-    except (OSError, AttributeError):
+    except OSError, AttributeError:
         pass  # The file system keeps no marks.
 
 

@@ -137,7 +137,7 @@ def read_record(directory: str) -> dict[str, Step]:
         if stored["version"] > VERSION:
             raise KaldiPyError(f"{path}: a later release wrote it; upgrade kaldi_py")
         return {name: Step.from_json(directory, step) for name, step in stored["steps"].items()}
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
+    except ValueError, TypeError, KeyError, AttributeError, RecursionError:
         raise KaldiPyError(f"{path}: the record is damaged; remove it and run again") from None
 
 

@@ -15,7 +15,7 @@ from kaldi_py.text.formats.reading import read_utf8
 from kaldi_py.text.settings import TextOptions, TextSettings
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing import Unpack
 
     from kaldi_py.metrics.inputs import Source
 

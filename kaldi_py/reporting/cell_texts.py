@@ -66,6 +66,8 @@ class CellTexts:
 
         base = list(total(first))
         return {
-            cell: ErrorCounts(*map(lambda n, more, less: n + more - less, base, *map(total, pair)))
+            cell: ErrorCounts(
+                *map(lambda n, more, less: n + more - less, base, *map(total, pair), strict=True)
+            )
             for cell, pair in changes.items()
         }

@@ -54,7 +54,7 @@ def held_models(decode: DecodeDir) -> list[HeldModel]:
             old, new, weight = (step.settings[name] for name in ("old_lm", "new_lm", "weight"))
             return [HeldModel(old, 1 - weight), HeldModel(new, weight, is_exact=True)]
         return [HeldModel(**held) for held in step.outcome.get(LANGUAGE_MODELS, ())] if step else []
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         raise KaldiPyError(f"{decode.path}: the record is damaged") from None
 
 

@@ -7,7 +7,7 @@ import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.lattice.io.codec import read_lattice, write_lattice
@@ -19,7 +19,6 @@ from kaldi_py.table.outputs import Output
 if TYPE_CHECKING:
     from kaldi_py.cluster.jobs import Cluster
 
-Result = TypeVar("Result")
 # Takes an utterance's key and its new lattice at each value.
 Emit = Callable[[str, Sequence[Lattice]], None]
 # Emits each utterance of a file in order, and returns notes on them that can be pickled.
@@ -46,7 +45,7 @@ class RewrittenFile(NamedTuple):
     notes: Any
 
 
-def map_file(
+def map_file[Result](
     path: str, work: Callable[[str, Lattice], Result]
 ) -> Iterator[tuple[str, Lattice, Result]]:
     """Each key and lattice of a file, with the result of `work`, which runs on several threads."""

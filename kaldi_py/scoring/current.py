@@ -44,7 +44,7 @@ def current_result(
                 return result
             if name == NIST_SCORE and nist and (timed := nist_result(decode, measure, True)):
                 return timed
-    except (KeyError, TypeError, IndexError):
+    except KeyError, TypeError, IndexError:
         raise _damaged(decode) from None
     from kaldi_py.scoring.unrecorded import unrecorded_result
 
@@ -63,7 +63,7 @@ def nist_result(
     require_finished(decode.path, decode.record)
     try:
         return recorded_result(decode, decode.record[NIST_SCORE], measure)
-    except (KeyError, TypeError, IndexError):
+    except KeyError, TypeError, IndexError:
         raise _damaged(decode) from None
 
 

@@ -130,7 +130,7 @@ class UnrecordedScores(ScoredDecode):
         spelling = self.decode.symbols().symbol_bytes
         try:
             return parse_transcripts(_read(path), path).respelled(lambda n: spelling(int(n)), {})
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return _read(path)  # A few scripts keep words there.
 
     def _agrees(self, hypotheses: bytes) -> bool:

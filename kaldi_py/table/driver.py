@@ -9,12 +9,10 @@ from kaldi_py.table.reader import TableLookup, read_table, table_label
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import Any, TypeVar
+    from typing import Any
 
     from kaldi_py.native.source import Source
     from kaldi_py.table.writer import TableWriter
-
-    Result = TypeVar("Result")
 
 
 class Skip(Exception):
@@ -97,7 +95,7 @@ class TableDriver:
         for table, _ in self._joined:
             table.close()
 
-    def map(
+    def map[Result](
         self, work: Callable[..., Result], threaded: bool = False, most_threads: int = 0
     ) -> Iterator[tuple[str, Result]]:
         """Yield each key with the result of `work` on its values, unless that raises `Skip`.

@@ -40,5 +40,5 @@ def read_float(source: Source) -> float:
             return unpack("<f", pack("<f", float(source.read_line())))[0]
         layout = _LAYOUTS[header := source.read(3)]
         return unpack(layout, source.read(header[2]))[0]
-    except (ValueError, KeyError, OverflowError):
+    except ValueError, KeyError, OverflowError:
         raise KaldiPyError("this is not a single number that float32 can hold") from None

@@ -5,17 +5,14 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Iterator
-from typing import Generic, TypeVar
 
 from kaldi_py.errors import KaldiPyError, StreamError
 from kaldi_py.native.source import Source
 from kaldi_py.table.reader import TableLookup, table_label
 from kaldi_py.table.specifier import ReadSpecifier
 
-Value = TypeVar("Value")
 
-
-class SharedLookup(Generic[Value]):
+class SharedLookup[Value]:
     """Finds values in a table, which it opens at the first look-up.
 
     A forked child cannot share its parent's place in a stream, and an interrupt may lose that

@@ -12,11 +12,10 @@ from kaldi_py.text.timed_word import TimedWord as TimedWord
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator
-    from typing import TypeAlias
 
     from kaldi_py.text.transcripts import Transcripts
 
-    Item: TypeAlias = "bytes | TimedWord | Alternatives"
+    type Item = bytes | TimedWord | Alternatives
 
 # NIST's spelling of "no word", as in `{ uh / @ }`.
 NO_WORD = b"@"

@@ -10,9 +10,7 @@ from kaldi_py.text.rules import TextRules
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
-
-    from typing_extensions import Unpack
+    from typing import Any, Unpack
 
 
 class TextOptions(TypedDict, total=False):

@@ -84,7 +84,7 @@ def load_calibration(path: str) -> Calibration:
             chosen_beam(True, float(content["mbr_beam"]), None) if "mbr_beam" in content else None
         )
         return Calibration(Decoding(Weighting(lm_weight, penalty), beam), coefficients)
-    except (ValueError, LookupError, TypeError, OverflowError, RecursionError):
+    except ValueError, LookupError, TypeError, OverflowError, RecursionError:
         raise KaldiPyError(f"{path}: this is not a file that kaldi-py calibrate wrote") from None
     except KaldiPyError as error:
         raise error.within(path) from None

@@ -132,7 +132,7 @@ def checked_encoding(name: str | None) -> str | None:
     try:
         if name is None or " a".encode(name) == b" a":
             return name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         pass
     raise KaldiPyError(f"'{name}' is not an encoding that Kaldi's files can have")
 

@@ -219,7 +219,10 @@ def test_odd_lattices_and_missing_keys_lose_no_others(ours, inputs, tool, writte
     odd = ["empty", "no_path", "dead_end", "epsilons"]
     both = entry("both_empty", "empty")
     inputs(
-        a="".join(map(entry, odd, odd)) + both + entry("only_first", "A") + entry("last", "A"),
+        a="".join(map(entry, odd, odd, strict=True))
+        + both
+        + entry("only_first", "A")
+        + entry("last", "A"),
         b="".join(entry(key, "H") for key in [*odd, "only_second"]) + both + entry("last", "A"),
     )
     result = ours.run(f"{tool} ark:a ark:b ark,t:-")

@@ -32,7 +32,7 @@ class Erratic:
 
     def extend(self, states, words):
         longer = [(*state, word) for state, word in zip(states, words, strict=True)]
-        return longer, list(map(word_score, states, words))
+        return longer, list(map(word_score, states, words, strict=True))
 
     def end(self, states):
         return [word_score(state, "</s>") for state in states]

@@ -110,7 +110,7 @@ def test_whisper_by_runs_equals_whisper_by_sentences(name):
         sentence = " ".join(rng.choices(some, k=rng.randrange(9)))
         try:
             expected = plain(sentence).split()
-        except (ValueError, AssertionError, TypeError):
+        except ValueError, AssertionError, TypeError:
             continue
         assert fast(sentence).split() == expected, sentence
 

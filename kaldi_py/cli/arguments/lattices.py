@@ -19,12 +19,10 @@ from kaldi_py.table.specifier import WriteSpecifier, is_specifier
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-    from typing import TypeVar
 
     from kaldi_py.lang.symbols import SymbolTable
     from kaldi_py.lattice.lattice import Lattice
 
-    Result = TypeVar("Result")
 
 LATTICES_HELP = "decode directory, archive or Kaldi specifier"
 # What `add_decode_options` leaves out for a command that weighs paths and chooses no words.
@@ -52,7 +50,7 @@ def symbols_or_hint(source: LatticeSource) -> SymbolTable | None:
     return None
 
 
-def map_lattices(
+def map_lattices[Result](
     source: LatticeSource, work: Callable[[str, Lattice], Result | None]
 ) -> Iterator[tuple[str, Result]]:
     """Each key with its result, in order. None stands for a lattice with no complete path."""

@@ -22,7 +22,7 @@ def encoding_name(name: str) -> str:
     try:
         if " a".encode(name) == b" a":
             return name
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         pass
     raise _type_error(f"'{name}' is not an encoding that Kaldi's files can have")
 

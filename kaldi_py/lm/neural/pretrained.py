@@ -87,7 +87,7 @@ def _pack_weights(network: Any) -> None:
                 packed = torch.ops.mkldnn._reorder_linear_weight(weight.detach().contiguous(), 128)
                 product = partial(_packed_product, packed, layer.bias)
                 product(torch.zeros(1, weight.shape[1]))
-            except (AttributeError, RuntimeError):  # This build of PyTorch has no oneDNN.
+            except AttributeError, RuntimeError:  # This build of PyTorch has no oneDNN.
                 return
             layer.forward = product
 

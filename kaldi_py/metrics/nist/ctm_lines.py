@@ -65,7 +65,7 @@ def filter_ctm(text_filter: TextFilter, text: bytes, name: str) -> tuple[bytes, 
     def filter_line(line: bytes, number: int) -> bytes:
         try:
             lines = [line] if line.startswith(b";;") else new_lines(line.split(), line)
-        except (IndexError, ValueError):
+        except IndexError, ValueError:
             raise bad_line(name, number, line) from None
         except KaldiPyError as error:
             raise error.within(f"{name}: '{printable(line)}'") from None

@@ -134,7 +134,7 @@ def _read_segments(text: bytes, name: str, format: str, text_filter: TextFilter)
 def _read_timed(
     texts: Sequence[bytes], names: Sequence[str], formats: Sequence[str], filters: list[TextFilter]
 ) -> NistTexts:
-    said, *heard = map(_read_segments, texts, names, formats, filters)
+    said, *heard = map(_read_segments, texts, names, formats, filters, strict=True)
     said = in_time_order(said)
     _number_repeated_keys(said)
     reference = timelines(said)

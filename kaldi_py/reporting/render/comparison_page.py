@@ -60,7 +60,8 @@ def comparison_page(comparison: Comparison, language: str = "en") -> bytes:
     }
     data = {
         "utterances": [
-            (a.key, None, *map(alignment_data, (a, b), changes.add(a, b))) for a, b in pairs
+            (a.key, None, *map(alignment_data, (a, b), changes.add(a, b), strict=True))
+            for a, b in pairs
         ],
         "breakdowns": [speakers] if place_of else [],
     }

@@ -55,7 +55,7 @@ class Wording(Formatter):
             return units
         parts = units.split(" ")
         gaps = ("" if is_unspaced(a[-1]) and is_unspaced(b[0]) else " " for a, b in pairwise(parts))
-        return parts[0] + "".join(map(add, gaps, parts[1:]))
+        return parts[0] + "".join(map(add, gaps, parts[1:], strict=True))
 
     def script(self, name: str) -> str:
         return self.catalogue["scripts"].get(name, name)

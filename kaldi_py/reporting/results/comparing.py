@@ -18,7 +18,7 @@ from kaldi_py.text.inputs.detection import detect_format
 from kaldi_py.text.settings import TextOptions, TextSettings
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
+    from typing import Unpack
 
     from kaldi_py.metrics.inputs import Inputs, Source
     from kaldi_py.scoring.nist.result import NistScores

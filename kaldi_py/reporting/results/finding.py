@@ -133,7 +133,7 @@ def data_of(path: str) -> tuple[str | None, bool]:
             return None, True
         if candidates := _data_dirs(path):
             return _data_by_name(path, candidates) or _data_by_utterances(decode, candidates), False
-    except (KaldiPyError, OSError):
+    except KaldiPyError, OSError:
         pass  # Scoring it meets the same fault, and names it.
     return None, True
 
@@ -173,7 +173,7 @@ def find_decodes(roots: Sequence[str]) -> list[Place]:
         raise KaldiPyError(f"there is no decode below {' or '.join(roots)}")
     top = os.path.commonpath([os.path.abspath(root) for root in roots])
     parents = [os.path.dirname(os.path.relpath(path, top)) for path in found]
-    places = list(map(_place, found, parents))
+    places = list(map(_place, found, parents, strict=True))
     uses = Counter((place.system, place.test_set) for place in places)
     places = [
         place._replace(system=os.path.relpath(place.path, top))

@@ -131,7 +131,7 @@ def combine(
         warnings.warn(message, stacklevel=2)
     return Combination(
         output,
-        list(map(CombinedSystem, paths, shares, combiner.absent)),
+        list(map(CombinedSystem, paths, shares, combiner.absent, strict=True)),
         combiner.utterances,
         cells[0].lm_weight,
         cells[0].penalty,

@@ -105,7 +105,7 @@ class NistSweep:
 
             try:
                 fits = re.compile(pattern, re.IGNORECASE).match
-            except (re.error, OverflowError, RecursionError):
+            except re.error, OverflowError, RecursionError:
                 raise KaldiPyError(f"'{printable(pattern)}' is not a regular expression") from None
             recordings = {each for each in recordings if fits(os.fsdecode(each))}
         if not recordings:

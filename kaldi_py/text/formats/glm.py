@@ -47,7 +47,7 @@ def _in_scope(scope: bytes, name: str) -> bool:
 
     try:
         return bool(re.search(scope, name.encode()))
-    except (re.error, OverflowError, RecursionError):
+    except re.error, OverflowError, RecursionError:
         raise KaldiPyError(f"'{printable(scope)}' is not a regular expression") from None
 
 

@@ -37,5 +37,5 @@ def _sentence(value: str, number: int) -> str:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
             return " ".join(ast.literal_eval(value))
-    except (SyntaxError, ValueError, TypeError, RecursionError):
+    except SyntaxError, ValueError, TypeError, RecursionError:
         raise KaldiPyError(f"line {number}: the list of words is not valid") from None

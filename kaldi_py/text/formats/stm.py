@@ -74,5 +74,5 @@ def looks_like_stm(line: bytes) -> bool:
     fields = line.split(None, 5)
     try:
         return parse_number(fields[3], "start") <= parse_number(fields[4], "end")
-    except (IndexError, KaldiPyError):
+    except IndexError, KaldiPyError:
         return False

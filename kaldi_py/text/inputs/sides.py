@@ -16,12 +16,11 @@ from kaldi_py.text.transcripts import Transcripts
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
-    from typing import TypeAlias
 
     from kaldi_py.text.segments import Segment
     from kaldi_py.text.settings import TextSettings
 
-    FileSource: TypeAlias = "str | os.PathLike[str] | Transcripts | Side"
+    type FileSource = str | os.PathLike[str] | Transcripts | Side
 
 # What only NIST's scoring can pair up, since their words are placed by time.
 TIMED = ("stm", "ctm")
@@ -57,7 +56,7 @@ def read_sides(sources: Sequence[FileSource], settings: TextSettings) -> list[Si
     """The reference comes first. A single source holds both sides."""
     formats = _formats(settings.format, len(sources))
     roles = ["reference"] + ["hypothesis"] * (len(sources) - 1)
-    sides = list(map(_opened, sources, formats, roles, [settings] * len(sources)))
+    sides = list(map(_opened, sources, formats, roles, [settings] * len(sources), strict=True))
     if alone := len(sides) == 1:
         if sides[0].format not in (*_WITH_FIELDS, "icefall") or sides[0].is_folder:
             raise OneSided(f"{sides[0].name} holds one side only; give the hypotheses too")

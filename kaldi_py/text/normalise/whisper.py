@@ -27,8 +27,6 @@ _LETTERS = re.compile("[a-z]+")
 # The words of the rules that span two or more, beyond those that make numbers.
 _SPANNING = {"half", "been", "gone", "done", "got", "s", "st", "nd", "rd", "th"}
 _BESIDE_NUMBERS = {"and", "a"}
-# The package adds these to OpenAI's list, so the published figures were made without them.
-_ADDITIONS = (r"\bkinda\b", r"\bsorta\b", r"\bdunno\b", r"\bcause\b")
 
 _MOST_REMEMBERED = 100_000
 _known: dict[str, WhisperNormaliser] = {}
@@ -43,10 +41,8 @@ def plain_normaliser(name: str) -> Callable[[str], str]:
         return BasicTextNormalizer()
     from whisper_normalizer.english import EnglishTextNormalizer
 
-    english = EnglishTextNormalizer()
-    for pattern in _ADDITIONS:
-        english.replacers.pop(pattern, None)
-    return english
+    # By default the package adds rules to OpenAI's, with which no published figure was made.
+    return EnglishTextNormalizer(compat="whisper")
 
 
 def normaliser_for(name: str, words: Iterable[str]) -> WhisperNormaliser:
@@ -87,7 +83,7 @@ class WhisperNormaliser:
     def _call(self, text: str) -> str:
         try:
             return self._plain(text)
-        except (ValueError, AssertionError, TypeError):
+        except ValueError, AssertionError, TypeError:
             raise KaldiPyError(f"Whisper's normaliser fails on '{printable(text)}'") from None
 
     def _evident_reach(self, word: str) -> str:

@@ -110,7 +110,7 @@ def _timed_lines(
         if word.is_below(grey_below):
             texts[place] = f"<c.doubtful>{texts[place]}</c>"
     layout = _Layout(words, line_width)
-    spaced = list(map(str.__add__, layout.spaces, texts))
+    spaced = list(map(str.__add__, layout.spaces, texts, strict=True))
     for cue in layout.cues():
         lines = [texts[first] + "".join(spaced[first + 1 : end]) for first, end in pairwise(cue)]
         yield layout.spans[cue[0]], layout.spans[cue[-1] - 1][1], lines

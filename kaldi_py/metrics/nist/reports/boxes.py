@@ -42,7 +42,7 @@ class _Layout:
                 self.gaps.append(" ")
         self.count = len(self.alignments)
         self.starts = starts = [n for n, letter in enumerate(self.alignments) if letter != "a"]
-        self.spans = list(map(range, starts, [*starts[1:], self.count]))
+        self.spans = list(map(range, starts, [*starts[1:], self.count], strict=True))
 
 
 class _Row:
@@ -101,7 +101,7 @@ class Box:
         for index, row in enumerate(self._rows):
             columns = widths[row.layout.count]
             if row.is_one_line and len(row.cells) == len(columns):
-                columns[:] = map(max, columns, map(len, row.cells))
+                columns[:] = map(max, columns, map(len, row.cells), strict=True)
                 continue
             for span in row.layout.spans:
                 width = _width(self._page.cells[index].get(span[-1], b""))
