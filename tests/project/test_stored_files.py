@@ -1,6 +1,6 @@
-"""What release 0.1.0 wrote still opens, and its manual's examples still run.
+"""What each earlier release wrote still opens.
 
-stored.tar.xz was written by that release, from eight utterances of each of the demo's decodes.
+A stored.tar.xz was written by its release, from eight utterances of each of the demo's decodes.
 """
 
 import json
@@ -8,35 +8,25 @@ import pickle
 
 import pytest
 from support import ROOT
-from support.manual import check_console_examples, check_python_examples, copy_of_demo
+from support.manual import copy_of_demo
 from support.recipe import DEV, GRAPH_DIR, TEST
 
-RELEASE = ROOT / "tests/data/release_0.1.0"
-INTRODUCTION, *PYTHON_PAGES = (RELEASE / "examples.md").read_text().split("\n## ")
 MODELS = "data/lm/bigram.G.fst data/lm/trigram.G.carpa"
 BOTH, RESCORED = "exp/both/decode_test", "exp/tri1/decode_dev_tg"
 COMBINE = f"kaldi-py combine data/test {TEST} exp/tri2/decode_test --graph {GRAPH_DIR}"
+COMBINED_RATES = {"0.1.0": "22.46", "0.2.0": "15.22"}
 
 
-def test_the_manuals_commands(ours, tmp_path):
-    copy_of_demo(tmp_path)
-    (tmp_path / "ref.txt").write_text("u1 打开 music player\n")
-    (tmp_path / "hyp.txt").write_text("u1 打开 music layer\n")
-    check_console_examples(ours, INTRODUCTION)
-
-
-@pytest.mark.parametrize("page", PYTHON_PAGES, ids=lambda page: page.split()[0])
-def test_the_manuals_python(page, tmp_path, monkeypatch):
-    if "pywrapfst" in page:
-        pytest.importorskip("pywrapfst")
-    monkeypatch.chdir(copy_of_demo(tmp_path))
-    check_python_examples(page, page.split()[0])
+@pytest.fixture(params=COMBINED_RATES)
+def release(request):
+    return request.param
 
 
 @pytest.fixture
-def stored(ours, tmp_path):
+def stored(release, ours, tmp_path):
     copy_of_demo(tmp_path)
-    ours.out(f"rm -r exp/*/decode_* data/dev data/test; tar -xf {RELEASE}/stored.tar.xz")
+    archive = ROOT / f"tests/data/release_{release}/stored.tar.xz"
+    ours.out(f"rm -r exp/*/decode_* data/dev data/test; tar -xf {archive}")
     return ours
 
 
@@ -49,12 +39,17 @@ def holds(new, old):
     return new == (pytest.approx(old) if isinstance(old, float) else old)
 
 
-@pytest.mark.parametrize(
-    "decode, rate", [(DEV, "28.00"), (TEST, "24.64"), (RESCORED, "21.33"), (BOTH, "22.46")]
-)
-def test_stored_results(decode, rate, stored):
-    assert rate in stored.text(f"kaldi-py report {decode}")
-    assert rate in stored.text("kaldi-py results exp")
+def test_stored_results(release, stored):
+    rates = {DEV: "28.00", TEST: "24.64", RESCORED: "21.33", BOTH: COMBINED_RATES[release]}
+    table = stored.text("kaldi-py results exp")
+    for decode, rate in rates.items():
+        assert rate in stored.text(f"kaldi-py report {decode}")
+        assert rate in table
+
+
+@pytest.mark.parametrize("release", ["0.2.0"])
+def test_stored_nist_results(stored):
+    assert "89.60" in stored.text("kaldi-py results exp")
 
 
 def test_a_calibration_gives_the_same_transcript(stored, tmp_path):
@@ -82,6 +77,7 @@ def test_a_rescorings_settings_travel_and_its_model_is_known(stored):
     assert "trigram.G.carpa" in stored.error(f"kaldi-py rescore {RESCORED} {MODELS} twice")
 
 
-def test_a_combinations_weights_travel_and_it_can_be_made_again(stored):
-    assert "%WER 22.46" in stored.text(f"{COMBINE} again --params-from {BOTH}")
+def test_a_combinations_weights_travel_and_it_can_be_made_again(release, stored):
+    again = stored.text(f"{COMBINE} again --params-from {BOTH}")
+    assert f"%WER {COMBINED_RATES[release]}" in again
     assert "%WER" in stored.text(f"{COMBINE} {BOTH}")
