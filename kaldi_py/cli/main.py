@@ -150,6 +150,9 @@ def _exit_after(action: Callable[[], int]) -> NoReturn:
     # in collecting garbage, and leave a kernel's thread waiting 5 ms whenever it needs the GIL.
     gc.set_threshold(200_000)
     sys.setswitchinterval(0.0002)
+    # glibc keeps freed memory up to twice the largest block yet freed (see mallopt(3)). Without
+    # this one, which is never touched, each large lattice would fault its pages in anew.
+    bytes(1 << 23)
     for signal in (_signal.SIGINT, _signal.SIGTERM, _signal.SIGHUP):
         if _signal.getsignal(signal) != _signal.SIG_IGN:
             _signal.signal(signal, _stop)

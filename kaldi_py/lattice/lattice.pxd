@@ -26,6 +26,7 @@ cdef class Lattice:
     cdef int swap(self, Lattice other) noexcept nogil
     cdef int add_state(self) except -1 nogil
     cdef int add_arc(self, int source, Arc arc) except -1 nogil
+    cdef Arc* new_arc(self, int source) except NULL nogil
     cdef int add_ids(self, const int* ids, Py_ssize_t count) except -1 nogil
     cdef int finish(self) except -1 nogil
     cdef bint is_final(self, int state) noexcept nogil

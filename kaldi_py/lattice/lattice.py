@@ -12,6 +12,8 @@ from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 
+_NOT_FINAL = cython.declare(Arc, Arc(0, -1, INFINITY, INFINITY, 0, 0))
+
 
 @cython.cfunc
 @cython.nogil
@@ -27,7 +29,7 @@ def make_arc(
 @cython.nogil
 @cython.exceptval(check=False)
 def not_final() -> Arc:
-    return make_arc(0, -1, INFINITY, INFINITY)
+    return _NOT_FINAL
 
 
 @cython.final
@@ -116,7 +118,7 @@ class Lattice:
         """Add a state that is not final, and return its number."""
         if self.num_states & 1023 == 1023:
             check_stop()
-        self.finals.push_back(not_final())
+        self.finals.push_back(_NOT_FINAL)
         self.num_states += 1
         return self.num_states - 1
 
@@ -127,6 +129,13 @@ class Lattice:
         self.sources.push_back(source)
         self.arcs.push_back(arc)
         return 0
+
+    # The .pxd alone makes this a C method, as no decorator can name NULL as the error value.
+    def new_arc(self, source: cython.int) -> cython.pointer[Arc]:
+        """Add an arc of zeros, to be filled in before the next one is added."""
+        self.sources.push_back(source)
+        self.arcs.emplace_back()
+        return cython.address(self.arcs.back())
 
     @cython.cfunc
     @cython.nogil

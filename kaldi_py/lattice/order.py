@@ -100,10 +100,10 @@ def renumber(lattice: Lattice, order: cython.pointer[vector[cython.int]]) -> cyt
     first_arc.push_back(0)
     for old in order[0]:
         for index in range(lattice.first_arc[old], lattice.first_arc[old + 1]):
-            arc = lattice.arcs[index]
-            arc.target = new_state[arc.target]
-            if arc.target >= 0:
-                arcs.push_back(arc)
+            target = new_state[lattice.arcs[index].target]
+            if target >= 0:
+                arcs.push_back(lattice.arcs[index])
+                arcs.back().target = target
         first_arc.push_back(arcs.size())
         finals.push_back(lattice.finals[old])
     lattice.arcs.swap(arcs)

@@ -29,5 +29,6 @@ cdef class HashIndex:
     cdef int first(self, unsigned long long code) noexcept nogil
     cdef int following(self, int number) noexcept nogil
     cdef int add(self, unsigned long long code) except -1 nogil
+    cdef int reserve(self, size_t count) except -1 nogil
     cdef int link(self, int number) noexcept nogil
     cdef int clear(self) noexcept nogil

@@ -134,11 +134,25 @@ class HashIndex:
         if number & 1023 == 1023:
             check_stop()
         if 2 * self.entries.size() >= self.buckets.size():
-            self.buckets.assign(4 * self.buckets.size(), -1)
-            for older in range(number):
-                self.link(older)
-        self.entries.push_back(HashEntry(_scatter(code), -1))
+            self.reserve(2 * self.buckets.size())
+        self.entries.emplace_back()
+        self.entries.back().code = _scatter(code)
         return self.link(number)
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def reserve(self, count: cython.size_t) -> cython.int:
+        """Make room for `count` numbers in all."""
+        size = self.buckets.size()
+        while size < 2 * count:
+            size *= 2
+        if size > self.buckets.size():
+            self.buckets.assign(size, -1)
+            for number in range(self.entries.size()):
+                self.link(number)
+        self.entries.reserve(count)
+        return 0
 
     @cython.cfunc
     @cython.nogil

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import cython
 from cython.cimports.libc.math import fmax, fmin
+from cython.cimports.libc.string import memcpy
 
 
 @cython.cfunc
@@ -19,9 +20,16 @@ def mix(code: cython.ulonglong, value: cython.ulonglong) -> cython.ulonglong:
 @cython.nogil
 @cython.exceptval(check=False)
 def hash_ids(ids: cython.p_const_int, count: cython.int) -> cython.ulonglong:
+    """Takes four ids at a step. The last step may overlap the one before."""
     code: cython.ulonglong = count
-    for index in range(count):
-        code = 33 * code + ids[index]
+    if count < 4:
+        for index in range(count):
+            code = mix(code, ids[index])
+        return code
+    pairs = cython.declare(cython.ulonglong[2])
+    for index in range(0, count, 4):
+        memcpy(pairs, ids + min(index, count - 4), 16)
+        code = 33 * code + mix(pairs[0], pairs[1] * 0x61C88647)
     return code
 
 

@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
 _CANCEL_SECONDS = 0.3
 _task_of_thread: dict[int, Task] = {}
+_LOAD_FILE, _LOOK_SECONDS = "/proc/loadavg", 0.05
+_next_look, _crowded = 0.0, False
 
 
 def usable_cores() -> int:
@@ -27,6 +29,20 @@ def usable_cores() -> int:
     cores = len(affinity(0)) if affinity else posix.cpu_count() or 1
     cap = posix.environ.get(b"KALDI_PY_THREADS", b"")
     return max(1, min(cores, int(cap))) if cap.isdigit() else cores
+
+
+def is_crowded() -> bool:
+    """Say whether so much waits to run on this machine that more threads would only add cost.
+
+    That is so when run.pl starts a pipeline for each LM weight. Only Linux tells; see proc(5).
+    """
+    global _next_look, _crowded
+    if time.monotonic() >= _next_look and posix.access(_LOAD_FILE, posix.R_OK):
+        _next_look = time.monotonic() + _LOOK_SECONDS
+        with open(_LOAD_FILE, "rb", buffering=0) as file:
+            running = int(file.read().split()[3].partition(b"/")[0])
+        _crowded = running > 2 * (posix.cpu_count() or 1) + 2
+    return _crowded
 
 
 class Cancelled(BaseException):

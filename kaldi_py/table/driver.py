@@ -26,7 +26,7 @@ def _in_threads(
     most_threads: int,
 ) -> Iterator[tuple[str, object]]:
     """Yield each key with the result of the work, or with what it raised."""
-    from kaldi_py.native.parallel import ordered_map, usable_cores
+    from kaldi_py.native.parallel import is_crowded, ordered_map, usable_cores
 
     def attempt(entry: tuple[str, Any]) -> tuple[str, object]:
         try:
@@ -35,7 +35,7 @@ def _in_threads(
             return entry[0], error.with_traceback(None)
 
     threads = min(usable_cores(), most_threads)
-    return ordered_map(attempt, entries, threads, lambda entry: is_quick(entry[1]))
+    return ordered_map(attempt, entries, threads, lambda entry: is_quick(entry[1]) or is_crowded())
 
 
 def _delivered(outcome: Any) -> Any:

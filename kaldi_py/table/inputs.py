@@ -126,9 +126,11 @@ def open_input(name: str, in_process: bool = True) -> Source:
         from kaldi_py.table import shell
 
         if in_process and (paths := shell.gunzipped_files(name[:-1])):
+            from kaldi_py.native.parallel import is_crowded
+
             for path in paths:
                 _note_read(posix.stat(path))
-            return Source(_Inflated(paths, read_ahead=True), input_label(name))
+            return Source(_Inflated(paths, read_ahead=not is_crowded()), input_label(name))
         command = shell.Command(name[:-1], "r")
         return Source(_Pipe(command.pipe, command), input_label(name))
     if name != name.strip() or name.startswith("|"):

@@ -16,6 +16,7 @@ cdef struct Position:
     Span ids
     Span words
     int changes
+    int checked  # Leading frames that an aligner need not look at again. No part of its identity.
 
 # The kinds of flaw, in the order of aligner._FLAWS.
 cdef enum:
@@ -43,8 +44,9 @@ cdef class Segmenter:
     cdef int report(self, int flaw) noexcept nogil
     cdef const int* ids_of(self, Position position) noexcept nogil
     cdef int first_word(self, Position position) noexcept nogil
-    cdef bint same(self, Position first, Position second) noexcept nogil
-    cdef int number(self, Position position) except -1 nogil
+    cdef int reserve(self) except -1 nogil
+    cdef bint same(self, int one, int other) noexcept nogil
+    cdef int number_last(self) except -1 nogil
     cdef int cut(self, int source, int label, int num_ids, int num_words, int changes) except -1 nogil
     cdef int follow(self, int source, Arc arc, bint track_changes) except -1 nogil
     cdef int advance(self, int source, bint track_changes) except -1 nogil

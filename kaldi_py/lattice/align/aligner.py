@@ -122,15 +122,31 @@ class Segmenter:
 
     @cython.cfunc
     @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def reserve(self) -> cython.int:
+        """Make room for what a usual lattice grows to. A long one gains nothing by it."""
+        size: cython.size_t = min(6 * self.lattice.arcs.size() + 16, 1 << 16)
+        self.positions.reserve(size)
+        self.words.reserve(size)
+        self.index.reserve(size)
+        self.result.finals.reserve(size)
+        self.result.arcs.reserve(size)
+        self.result.sources.reserve(size)
+        self.result.ids.reserve(3 * self.lattice.ids.size() + 16 * size)
+        return 0
+
+    @cython.cfunc
+    @cython.nogil
     @cython.exceptval(check=False)
-    def same(self, first: Position, second: Position) -> cython.bint:
-        words = self.words.data()
+    def same(self, one: cython.int, other: cython.int) -> cython.bint:
+        first, second = self.positions.data() + one, self.positions.data() + other
+        ids, words = self.result.ids.data(), self.words.data()
         return (
             first.state == second.state
             and first.changes == second.changes
             and first.ids.count == second.ids.count
             and first.words.count == second.words.count
-            and not memcmp(self.ids_of(first), self.ids_of(second), 4 * first.ids.count)
+            and not memcmp(ids + first.ids.start, ids + second.ids.start, 4 * first.ids.count)
             and not memcmp(
                 words + first.words.start, words + second.words.start, 4 * first.words.count
             )
@@ -139,18 +155,20 @@ class Segmenter:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def number(self, position: Position) -> cython.int:
-        """Return a position's state in the result. A new one is queued for a visit."""
+    def number_last(self) -> cython.int:
+        """Return the state of the position last added. A new one is queued, a known one dropped."""
+        last: cython.int = self.result.num_states
+        position = self.positions.data() + last
         code = _mix(position.state, self.words.data() + position.words.start, position.words.count)
-        code = _mix(code, self.ids_of(position), position.ids.count)
+        code = _mix(code, self.result.ids.data() + position.ids.start, position.ids.count)
         known = self.index.first(code)
         while known >= 0:
-            if self.same(self.positions[known], position):
+            if self.same(known, last):
+                self.positions.pop_back()
                 return known
             known = self.index.following(known)
         self.index.add(code)
-        self.positions.push_back(position)
-        self.unvisited.push_back(self.result.num_states)
+        self.unvisited.push_back(last)
         return self.result.add_state()
 
     @cython.cfunc
@@ -165,18 +183,25 @@ class Segmenter:
         changes: cython.int,
     ) -> cython.int:
         """Write a position's first ids as an arc, using up its first words. Returns the target."""
-        here: Position = self.positions[source]
-        ids = Span(here.ids.start + num_ids, here.ids.count - num_ids)
-        words = Span(here.words.start + num_words, here.words.count - num_words)
-        target = self.number(Position(here.state, ids, words, changes))
-        self.result.add_arc(source, Arc(label, target, 0, 0, here.ids.start, num_ids))
+        self.positions.push_back(self.positions[source])
+        rest = cython.address(self.positions.back())
+        rest.ids.start += num_ids
+        rest.ids.count -= num_ids
+        rest.words.start += num_words
+        rest.words.count -= num_words
+        rest.changes, rest.checked = changes, 0
+        target = self.number_last()
+        arc = self.result.new_arc(source)
+        arc.word, arc.target = label, target
+        arc.ids_start, arc.ids_count = self.positions[source].ids.start, num_ids
         return target
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def follow(self, source: cython.int, arc: Arc, track_changes: cython.bint) -> cython.int:
-        there: Position = self.positions[source]
+        self.positions.push_back(self.positions[source])
+        there = cython.address(self.positions.back())
         there.state, there.changes = arc.target, 0
         if track_changes and arc.ids_count:
             there.changes += NEW_PHONE
@@ -188,9 +213,11 @@ class Segmenter:
             more = Span(self.words.size(), 1)
             self.words.push_back(arc.word)
             extend(cython.address(self.words), cython.address(there.words), more)
+        epsilon = self.result.new_arc(source)
         # Adding 0 turns -0 into 0, as Kaldi's arithmetic does.
-        epsilon = make_arc(0, self.number(there), arc.graph + 0.0, arc.acoustic + 0.0)
-        return self.result.add_arc(source, epsilon)
+        epsilon.graph, epsilon.acoustic = arc.graph + 0.0, arc.acoustic + 0.0
+        epsilon.target = self.number_last()
+        return 0
 
     @cython.cfunc
     @cython.nogil
@@ -245,12 +272,12 @@ class LatticeAligner:
             return True
         growth: cython.float = max_expand * segmenter.lattice.num_states
         segmenter.end_state = _end_state(segmenter.lattice)
-        segmenter.result.ids.reserve(3 * segmenter.lattice.ids.size() + 1)
+        segmenter.reserve()
         segmenter.result.add_ids(segmenter.lattice.ids.data(), segmenter.lattice.ids.size())
         segmenter.words.push_back(0)
-        segmenter.result.start = segmenter.number(
-            Position(segmenter.lattice.start, Span(0, 0), Span(0, 0), 0)
-        )
+        segmenter.positions.emplace_back()
+        segmenter.positions[0].state = segmenter.lattice.start
+        segmenter.result.start = segmenter.number_last()
         while not segmenter.unvisited.empty():
             if max_expand > 0 and segmenter.result.num_states - 1000 > growth:
                 segmenter.report(TOO_LARGE)
@@ -263,7 +290,7 @@ class LatticeAligner:
                     )
             number: cython.int = segmenter.unvisited.back()
             segmenter.unvisited.pop_back()
-            here: Position = segmenter.positions[number]
+            here = segmenter.positions.data() + number
             if here.state == segmenter.end_state and here.ids.count + here.words.count == 0:
                 segmenter.result.finals[number] = make_arc(0, -1, 0, 0)
             else:

@@ -33,6 +33,7 @@ from kaldi_py.lattice.align.result import AlignedLattice
 TYPE_CHECKING = False
 
 
+@cython.final
 @cython.cclass
 class WordAligner(LatticeAligner):
     if TYPE_CHECKING:
@@ -64,6 +65,7 @@ class WordAligner(LatticeAligner):
         return segmenter.outcome()
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def place(self, transition_id: cython.int) -> cython.int:
@@ -76,9 +78,13 @@ class WordAligner(LatticeAligner):
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def word_length(self, segmenter: Segmenter, here: Position) -> cython.int:
-        """Count the first word's or silence's frames; an unfinished one has more than exist."""
-        ids, count = segmenter.ids_of(here), here.ids.count
+    def word_length(self, segmenter: Segmenter, number: cython.int) -> cython.int:
+        """Count the first word's or silence's frames; an unfinished one has more than exist.
+
+        The position notes where its last phone begins, and those that follow it go on from there.
+        """
+        here = segmenter.positions.data() + number
+        ids, count = segmenter.result.ids.data() + here.ids.start, here.ids.count
         place = self.place(ids[0])
         if place == INTERNAL or place == END:
             with cython.gil:
@@ -88,12 +94,13 @@ class WordAligner(LatticeAligner):
                 )
         if place != NONWORD and here.words.count == 0:
             return count + 1
-        length = self.model.phone_length(ids, count, self.reorder)
+        length = here.checked or self.model.phone_length(ids, count, self.reorder)
         if place != BEGIN:
             return length
         while place != END:
             if length >= count:
                 return count + 1
+            here.checked = length
             place = self.place(ids[length])
             if place != INTERNAL and place != END:
                 segmenter.report(MISPLACED_PHONE)
@@ -104,13 +111,13 @@ class WordAligner(LatticeAligner):
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def visit(self, segmenter: Segmenter, number: cython.int) -> cython.int:
-        here: Position = segmenter.positions[number]
-        length: cython.int = self.word_length(segmenter, here) if here.ids.count else 1
+        here = segmenter.positions.data() + number
+        length: cython.int = self.word_length(segmenter, number) if here.ids.count else 1
         # A word is known to be over only once the next has begun.
         if length < here.ids.count:
-            if self.places[segmenter.ids_of(here)[0]] == NONWORD:
+            if self.places[segmenter.result.ids[here.ids.start]] == NONWORD:
                 return segmenter.cut(number, self.silence_label, length, 0, 0)
-            return segmenter.cut(number, segmenter.first_word(here), length, 1, 0)
+            return segmenter.cut(number, segmenter.words[here.words.start], length, 1, 0)
         if here.state != segmenter.end_state:
             return segmenter.advance(number, False)
         return self.cut_last(segmenter, number, length == here.ids.count)

@@ -6,13 +6,12 @@ Sums are rounded, and arcs ordered, as OpenFst has them, since MBR depends on bo
 from __future__ import annotations
 
 import cython
-from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, make_arc, not_final
-from cython.cimports.kaldi_py.lattice.order import connect, depth_first
+from cython.cimports.kaldi_py.lattice.lattice import Arc, Lattice, not_final
+from cython.cimports.kaldi_py.lattice.order import connect
 from cython.cimports.kaldi_py.lattice.weights import is_cheaper
 from cython.cimports.kaldi_py.native.spans import Span, extend
+from cython.cimports.kaldi_py.native.stopping import check_stop
 from cython.cimports.libcpp.vector import vector
-
-from kaldi_py.errors import KaldiPyError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,6 +27,9 @@ State = cython.struct(
     way=Arc,
     # The latest of the collected arcs that leads here.
     latest=cython.int,
+    # Its number in the result or -1, and whether its arcs have yet to be replaced.
+    kept_as=cython.int,
+    is_due=cython.bint,
 )
 
 
@@ -38,15 +40,18 @@ class _Remover:
     states: vector[State]
     closure: vector[cython.int]
     stack: vector[cython.int]
+    due: vector[cython.int]
     collected: vector[Arc]
     earlier: vector[cython.int]
+    no_way: Arc
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def prepend(self, way: Arc, arc: cython.pointer[Arc]) -> cython.int:
-        ids = Span(way.ids_start, way.ids_count)
+    def prepend(self, way: cython.pointer[Arc], arc: cython.pointer[Arc]) -> cython.int:
         if way.ids_count:
+            ids = Span(way.ids_start, way.ids_count)
             extend(
                 cython.address(self.lattice.ids),
                 cython.address(ids),
@@ -58,6 +63,7 @@ class _Remover:
         return 0
 
     @cython.cfunc
+    @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def is_better(self, arc: Arc, other: Arc) -> cython.bint:
@@ -75,8 +81,12 @@ class _Remover:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def find_closure(self, source: cython.int) -> cython.int:
-        """List the states that epsilons lead to, and count the epsilons into each."""
+    def find_closure(self, source: cython.int) -> cython.bint:
+        """List the states that epsilons lead to, and count the epsilons into each.
+
+        False if some of them must have their arcs replaced first; those are added to `due`.
+        """
+        num_due = self.due.size()
         self.closure.clear()
         self.stack.push_back(source)
         while not self.stack.empty():
@@ -85,19 +95,26 @@ class _Remover:
             state = cython.address(self.states[number])
             if state.source == source:
                 continue
-            state.source, state.way = source, not_final()
+            state.source, state.way = source, self.no_way
             self.closure.push_back(number)
+            if state.is_due and number != source:
+                self.due.push_back(number)
+                continue
             for index in range(state.first, state.end):
                 if self.lattice.arcs[index].word == 0:
                     self.states[self.lattice.arcs[index].target].arcs_in += 1
                     self.stack.push_back(self.lattice.arcs[index].target)
-        return 0
+        if self.due.size() == num_due:
+            return True
+        for number in self.closure:
+            self.states[number].source, self.states[number].arcs_in = -1, 0
+        return False
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def find_ways(self, source: cython.int) -> cython.int:
-        self.states[source].way = make_arc(0, source, 0, 0)
+        self.states[source].way.graph = self.states[source].way.acoustic = 0
         self.stack.push_back(source)
         while not self.stack.empty():
             state = cython.address(self.states[self.stack.back()])
@@ -105,10 +122,11 @@ class _Remover:
             for index in range(state.first, state.end):
                 arc: Arc = self.lattice.arcs[index]
                 if arc.word == 0:
-                    self.prepend(state.way, cython.address(arc))
+                    self.prepend(cython.address(state.way), cython.address(arc))
                     target = cython.address(self.states[arc.target])
                     if self.is_better(arc, target.way):
-                        target.way = arc
+                        target.way.graph, target.way.acoustic = arc.graph, arc.acoustic
+                        target.way.ids_start, target.way.ids_count = arc.ids_start, arc.ids_count
                     target.arcs_in -= 1
                     if target.arcs_in == 0:
                         self.stack.push_back(arc.target)
@@ -117,37 +135,38 @@ class _Remover:
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def collect(self, arc: Arc) -> cython.int:
-        """Keep an arc, unless a better one has the same word and target."""
+    def settle_last(self) -> cython.int:
+        """Keep the arc last collected, or the better one if another has its word and target."""
+        arc = cython.address(self.collected.back())
         index: cython.int = self.states[arc.target].latest
         while index >= 0 and self.collected[index].word != arc.word:
             index = self.earlier[index]
         if index < 0:
             self.earlier.push_back(self.states[arc.target].latest)
-            self.states[arc.target].latest = self.collected.size()
-            self.collected.push_back(arc)
-        elif self.is_better(arc, self.collected[index]):
-            self.collected[index] = arc
+            self.states[arc.target].latest = self.collected.size() - 1
+            return 0
+        if self.is_better(arc[0], self.collected[index]):
+            self.collected[index] = arc[0]
+        self.collected.pop_back()
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
     def replace_arcs(self, source: cython.int) -> cython.int:
-        """Give a state the word arcs and the final weight of its closure."""
-        self.find_closure(source)
+        """Give a state the word arcs and the final weight of its closure, just found."""
         self.find_ways(source)
-        final: Arc = not_final()
+        final: Arc = self.no_way
         for number in self.closure:
             state = cython.address(self.states[number])
             for index in range(state.first, state.end):
-                arc: Arc = self.lattice.arcs[index]
-                if arc.word != 0:
-                    self.prepend(state.way, cython.address(arc))
-                    self.collect(arc)
+                if self.lattice.arcs[index].word != 0:
+                    self.collected.push_back(self.lattice.arcs[index])
+                    self.prepend(cython.address(state.way), cython.address(self.collected.back()))
+                    self.settle_last()
             if self.lattice.is_final(number):
-                arc = self.lattice.finals[number]
-                self.prepend(state.way, cython.address(arc))
+                arc: Arc = self.lattice.finals[number]
+                self.prepend(cython.address(state.way), cython.address(arc))
                 if self.is_better(arc, final):
                     final = arc
         self.lattice.finals[source] = final
@@ -158,49 +177,68 @@ class _Remover:
             self.collected.pop_back()
         self.earlier.clear()
         self.states[source].end = self.lattice.arcs.size()
+        self.states[source].is_due = False
         return 0
 
     @cython.cfunc
     @cython.nogil
     @cython.exceptval(-1, check=False)
-    def run(self, result: Lattice) -> cython.int:
-        entered, finished = vector[cython.int](), vector[cython.int]()
-        if not depth_first(self.lattice, cython.address(entered), cython.address(finished)):
-            with cython.gil:
-                raise KaldiPyError("the lattice has a cycle")
-        # Only the start, and states that a word leads to, are left.
-        new_state = vector[cython.int]()
-        new_state.assign(self.lattice.num_states, -1)
-        new_state[self.lattice.start] = 0
+    def list_states(self) -> cython.int:
+        """Return how many are left: the start, and those that a word leads to."""
+        self.no_way = not_final()
+        self.states.assign(self.lattice.num_states, State(0, 0, -1, 0, self.no_way, -1, -1, False))
+        states, first_arc = self.states.data(), self.lattice.first_arc.data()
+        states[self.lattice.start].is_due = True
         for arc in self.lattice.arcs:
-            if arc.word != 0:
-                new_state[arc.target] = 0
-        first_arc = self.lattice.first_arc.data()
-        self.states.reserve(self.lattice.num_states)
-        for state in range(self.lattice.num_states):
-            fresh = State(first_arc[state], first_arc[state + 1], -1, 0, not_final(), -1)
-            self.states.push_back(fresh)
-            if new_state[state] == 0:
-                new_state[state] = result.add_state()
-        for state in finished:
-            if new_state[state] >= 0:
-                self.replace_arcs(state)
-        for state in range(self.lattice.num_states):
-            if new_state[state] >= 0:
-                result.finals[new_state[state]] = self.lattice.finals[state]
-                for index in range(self.states[state].first, self.states[state].end):
-                    arc = self.lattice.arcs[index]
-                    arc.target = new_state[arc.target]
-                    result.add_arc(new_state[state], arc)
-        result.start = new_state[self.lattice.start]
+            states[arc.target].is_due |= arc.word != 0
+        count: cython.int = 0
+        for number in range(self.lattice.num_states):
+            state = states + number
+            state.first, state.end = first_arc[number], first_arc[number + 1]
+            state.kept_as = count if state.is_due else -1
+            count += state.is_due
+        return count
+
+    @cython.cfunc
+    @cython.nogil
+    @cython.exceptval(-1, check=False)
+    def run(self, result: Lattice) -> cython.int:
+        result.num_states = self.list_states()
+        result.finals.reserve(result.num_states)
+        result.first_arc.reserve(result.num_states + 1)
+        result.arcs.reserve(self.lattice.arcs.size())
+        has_dead_end: cython.bint = False
+        for number in range(self.lattice.num_states):
+            if number & 1023 == 1023:
+                check_stop()
+            state = cython.address(self.states[number])
+            if state.kept_as < 0:
+                continue
+            self.due.push_back(number)
+            while not self.due.empty():
+                source: cython.int = self.due.back()
+                if not self.states[source].is_due:
+                    self.due.pop_back()
+                elif self.find_closure(source):
+                    self.replace_arcs(source)
+            for index in range(state.first, state.end):
+                result.arcs.push_back(self.lattice.arcs[index])
+                result.arcs.back().target = self.states[self.lattice.arcs[index].target].kept_as
+            result.first_arc.push_back(result.arcs.size())
+            result.finals.push_back(self.lattice.finals[number])
+            has_dead_end |= state.first == state.end and not self.lattice.is_final(number)
+        result.start = self.states[self.lattice.start].kept_as
         result.ids.swap(self.lattice.ids)
-        result.finish()
-        return connect(result)
+        result.marked_sorted = result.is_sorted()
+        return connect(result) if has_dead_end else 0
 
 
 @cython.ccall
 def remove_epsilons(lattice: Lattice) -> Any:
-    """Remove epsilons in place. Their costs and ids pass to the next word or final weight."""
+    """Remove epsilons in place. Their costs and ids pass to the next word or final weight.
+
+    The lattice must have no cycle, and no state that the start does not lead to.
+    """
     if lattice.start >= 0:
         remover: _Remover = _Remover()
         remover.lattice = lattice

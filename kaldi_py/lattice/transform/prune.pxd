@@ -16,7 +16,7 @@ cdef class Pruner:
     cdef int prune_into(
         self, Lattice lattice, float acoustic_scale, float penalty, float beam, Lattice pruned
     ) except -1 nogil
-    cdef Arc _weighted(self, Arc arc) noexcept nogil
+    cdef int _weigh(self, Arc* arc) noexcept nogil
     cdef double _cost(self, Arc arc) noexcept nogil
     cdef double _sweep_forward(self, Lattice lattice) except? -1 nogil
     cdef bint _keeps_final(self, Lattice lattice, int state) noexcept nogil

@@ -53,19 +53,19 @@ class Pruner:
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
-    def _weighted(self, arc: Arc) -> Arc:
+    def _weigh(self, arc: cython.pointer[Arc]) -> cython.int:
         if arc.word:
             arc.graph += self.penalty
         if arc.acoustic != INFINITY:
             arc.acoustic *= self.acoustic_scale
-        return arc
+        return 0
 
     @cython.cfunc
     @cython.inline
     @cython.nogil
     @cython.exceptval(check=False)
     def _cost(self, arc: Arc) -> cython.double:
-        arc = self._weighted(arc)
+        self._weigh(cython.address(arc))
         return cython.cast(cython.double, arc.graph) + arc.acoustic
 
     @cython.cfunc
@@ -140,15 +140,22 @@ class Pruner:
                 target = lattice.arcs[index].target
                 if self.arc_costs[index] <= self.cutoff and self.new_state[target] != -2:
                     self.new_state[target] = 0
-                    pruned.arcs.push_back(self._weighted(lattice.arcs[index]))
+                    pruned.arcs.push_back(lattice.arcs[index])
+                    self._weigh(cython.address(pruned.arcs.back()))
             pruned.first_arc.push_back(pruned.arcs.size())
             if self._keeps_final(lattice, state):
-                pruned.finals.push_back(self._weighted(lattice.finals[state]))
+                pruned.finals.push_back(lattice.finals[state])
+                self._weigh(cython.address(pruned.finals.back()))
             else:
                 pruned.finals.push_back(not_final())
+        num_ids: cython.size_t = 0
         for position in range(pruned.arcs.size()):
             pruned.arcs[position].target = self.new_state[pruned.arcs[position].target]
+            num_ids += pruned.arcs[position].ids_count
         if not lattice.ids.empty():
+            for state in range(pruned.num_states):
+                num_ids += pruned.finals[state].ids_count
+            pruned.ids.reserve(min(num_ids, lattice.ids.size()))
             _take_ids(cython.address(pruned.arcs), lattice, pruned)
             _take_ids(cython.address(pruned.finals), lattice, pruned)
         return 0
