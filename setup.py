@@ -6,11 +6,11 @@ import platform
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
+from subprocess import CalledProcessError
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
-from setuptools.errors import ExecError
 
 CORES = os.cpu_count() or 1
 # Contracted multiply-adds round differently from Kaldi. Dropping traps changes no result,
@@ -55,10 +55,10 @@ class BuildKernels(build_ext):
         command = getattr(self.compiler, "compiler_so_cxx", self.compiler.compiler_so)
         includes = [f"-I{folder}" for folder in self.compiler.include_dirs]
         try:
-            self.compiler.spawn(
+            self.compiler.call(
                 [*command, *includes, *FLAGS, "-xc++-header", str(header), f"-o{header}.gch"]
             )
-        except ExecError:  # As in a build for two architectures at once.
+        except CalledProcessError:  # As in a build for two architectures at once.
             return []
         return ["-include", str(header)]
 

@@ -7,7 +7,7 @@ running it. Whatever is not exactly as an installer leaves it goes Python's usua
 import _imp
 import marshal
 import sys
-from io import FileIO
+from _io import FileIO
 from posix import F_OK, access, stat
 
 TYPE_CHECKING = False

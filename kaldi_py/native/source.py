@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import io
+import _io
 import posix
 
 import cython
@@ -201,7 +201,10 @@ class Source:
 
     def read_all(self) -> bytes:
         stream = self.stream
-        if isinstance(stream, io.FileIO) and posix.fstat(stream.fileno()).st_size < MAX_ENTRY_BYTES:
+        if (
+            isinstance(stream, _io.FileIO)
+            and posix.fstat(stream.fileno()).st_size < MAX_ENTRY_BYTES
+        ):
             # Straight into the result: fresh memory costs more than reading into it.
             self.ended = True
             return self.read_buffered() + stream.readall()

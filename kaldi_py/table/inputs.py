@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _io
 import _thread
-import io
 import posix
 import stat
 
@@ -29,7 +29,7 @@ _READ_AHEAD_BYTES = 200_000
 class _Pipe:
     """Standard input or a command's output. A failed command is an error at its end."""
 
-    def __init__(self, file: io.FileIO, command: Command | None = None) -> None:
+    def __init__(self, file: _io.FileIO, command: Command | None = None) -> None:
         import select
 
         from kaldi_py.table.shell import widen_pipe
@@ -95,7 +95,7 @@ def _note_read(status: stat_result) -> None:
     files_read.add((status.st_dev, status.st_ino))
 
 
-def _open_descriptor(file: io.FileIO, name: str) -> Source:
+def _open_descriptor(file: _io.FileIO, name: str) -> Source:
     status = posix.fstat(file.fileno())
     _note_read(status)
     return Source(file if stat.S_ISREG(status.st_mode) else _Pipe(file), input_label(name))
@@ -104,7 +104,7 @@ def _open_descriptor(file: io.FileIO, name: str) -> Source:
 def open_file(path: str, offset: int | None = None, read_ahead: bool = True) -> Source:
     """Open a file by its literal path, which never reaches a shell. `*.gz` is inflated."""
     try:
-        file = io.FileIO(path)
+        file = _io.FileIO(path)
         if offset is not None:
             file.seek(offset)
     except (OSError, ValueError) as error:
@@ -121,7 +121,7 @@ def open_file(path: str, offset: int | None = None, read_ahead: bool = True) -> 
 def open_input(name: str, in_process: bool = True) -> Source:
     """Open an rxfilename. With `in_process`, a plain `gunzip -c FILES|` runs no gunzip."""
     if name in ("", "-"):
-        return _open_descriptor(io.FileIO(0, closefd=False), name)
+        return _open_descriptor(_io.FileIO(0, closefd=False), name)
     if name.endswith("|"):
         from kaldi_py.table import shell
 
@@ -139,4 +139,4 @@ def open_input(name: str, in_process: bool = True) -> Source:
 
 
 def open_bytes(data: bytes, name: str) -> Source:
-    return Source(io.BytesIO(data), name)
+    return Source(_io.BytesIO(data), name)

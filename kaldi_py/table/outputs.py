@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _io
 import _thread
-import io
 import posix
 import stat
 
@@ -51,7 +51,7 @@ class Output:
         self._is_stdout = not literal and name in ("", "-")
         if self._is_stdout:
             self.name = "standard output"
-            self._file = io.FileIO(1, "w", closefd=False)
+            self._file = _io.FileIO(1, "w", closefd=False)
         elif not literal and name.startswith("|"):
             from kaldi_py.table import shell
 
@@ -76,18 +76,18 @@ class Output:
         if not self._rename:
             self._idle_actions.append(self.flush)
 
-    def _open_file(self, in_place: bool) -> io.FileIO:
+    def _open_file(self, in_place: bool) -> _io.FileIO:
         old = posix.stat(self.name) if posix.access(self.name, posix.F_OK) else None
         is_descriptor = self.name.startswith(("/dev/std", "/dev/fd/", "/proc/"))
         if is_descriptor or (old and not stat.S_ISREG(old.st_mode)):
-            return io.FileIO(self.name, "a")
+            return _io.FileIO(self.name, "a")
         if in_place and not (old and (old.st_dev, old.st_ino) in files_read):
-            return io.FileIO(self.name, "w")
+            return _io.FileIO(self.name, "w")
         path = _final_path(self.name)
         if old and not posix.access(path, posix.W_OK):
             raise PermissionError(13, "Permission denied")
         draft = f"{path.rpartition('/')[0]}/.kaldi-py-{posix.urandom(6).hex()}.part"
-        file = io.FileIO(draft, "x")
+        file = _io.FileIO(draft, "x")
         self._rename = (draft, path)
         blocks_with_drafts.add(self)
         if old:
@@ -127,6 +127,9 @@ class Output:
     def write(self, content: bytes | str) -> None:
         if isinstance(content, str):
             self.sink.write_text(content)
+        elif len(content) >= FLUSH_BYTES:
+            self.flush()
+            self._send_content(memoryview(content))
         else:
             self.sink.write(content)
         self.end_entry()

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import _io
 import _signal  # type: ignore[import-not-found]
-import io
 import posix
 import stat
 import sys
@@ -33,7 +33,7 @@ class Command:
             raise StreamError("a command holds a NUL byte")
         read_end, write_end = posix.pipe()
         ours, theirs, slot = (read_end, write_end, 1) if mode == "r" else (write_end, read_end, 0)
-        self.pipe = io.FileIO(ours, mode)
+        self.pipe = _io.FileIO(ours, mode)
         self._parent = posix.getpid()
         try:
             self._process = posix.posix_spawn(

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 # NIST's spelling of "no word", as in `{ uh / @ }`.
 NO_WORD = b"@"
 MAX_NESTING = 50
+# Python finds a byte in bytes much sooner by its number than as bytes.
+BRACE, SLASH, OPENING, CLOSING, HYPHEN, _UNDERSCORE = b"{/()-_"
 
 
 class _Record:
@@ -142,13 +144,13 @@ def parse_words(text: bytes) -> list[Item]:
     is no branch. A brace within a word is a letter, as in Buckwalter's Arabic, unless a slash
     follows in the same word, as in text without spaces.
     """
-    if b"{" not in text:
+    if BRACE not in text:
         return text.split()  # type: ignore[return-value]
     items: list[Item] = []
     # For each open brace: the items before it, and its finished branches.
     groups: list[tuple[list[Item], list[list[Item]]]] = []
     for word in text.split():
-        if not groups and b"{" not in word:
+        if not groups and BRACE not in word:
             items.append(word)
             continue
         while word:
@@ -159,7 +161,7 @@ def parse_words(text: bytes) -> list[Item]:
                 items, word = [], word[1:]
                 continue
             length = len(word.partition(b"/")[0].partition(b"}")[0]) if groups else len(word)
-            if 0 < (brace := word.find(b"{")) < length and b"/" in word[brace:]:
+            if 0 < (brace := word.find(b"{")) < length and SLASH in word[brace:]:
                 items.append(word[:brace])
                 word = word[brace:]
                 continue
@@ -197,7 +199,7 @@ def parse_number(field: bytes, what: str) -> float:
     """Read a finite number, or say which field is not one."""
     try:
         number = float(field)
-        if number - number == 0 and b"_" not in field:
+        if number - number == 0 and _UNDERSCORE not in field:
             return number
     except ValueError:
         pass

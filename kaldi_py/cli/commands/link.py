@@ -16,7 +16,7 @@ import sysconfig
 
 from kaldi_py.cli import catalog
 from kaldi_py.cli.launcher import write_launcher
-from kaldi_py.cli.sctk.stand_in import find_real
+from kaldi_py.cli.sctk.real import find_real
 from kaldi_py.cli.tool_support import openfst
 from kaldi_py.errors import KaldiPyError, some_keys
 

@@ -11,7 +11,8 @@ usage: sclite -r REF [trn|stm] -h HYP [trn|ctm [TITLE]] [-h ...] [-i rm|swb|spu_
 
 from __future__ import annotations
 
-import os
+import posix
+import sys
 
 from kaldi_py.cli.sctk.stand_in import NotProvided, read_input, warn
 from kaldi_py.errors import KaldiPyError
@@ -112,12 +113,13 @@ class Request:
                 raise KaldiPyError(f"'{format}' cannot be scored against '{pair[0]}'")
         if (self.id_kind or self.reference_format == "trn") and self.id_kind not in ID_KINDS:
             raise KaldiPyError(f"-i must say how ids name speakers: {', '.join(ID_KINDS)}")
-        if self.folder and not os.path.isdir(self.folder):
+        if self.folder and not posix.access(f"{self.folder}/.", posix.F_OK):
             raise KaldiPyError(f"{self.folder}: no such directory")
 
     def report_root(self, hypothesis: str) -> str:
-        folder, name = os.path.split(hypothesis)
-        return os.path.join(self.folder or ("" if folder == "." else folder), self.name or name)
+        folder, slash, name = hypothesis.rpartition("/")
+        folder = f"{self.folder}/" if self.folder else "" if folder == "." else folder + slash
+        return self.name if self.name.startswith("/") else folder + (self.name or name)
 
 
 def score_request(request: Request, texts: dict[str, bytes]) -> None:
@@ -147,7 +149,8 @@ def score_request(request: Request, texts: dict[str, bytes]) -> None:
             if "stdout" in request.reports:
                 print_text(report)
             else:
-                name = f"{request.report_root(path)}.{os.fsdecode(suffix)}"
+                ending = suffix.decode(sys.getfilesystemencoding(), "surrogateescape")
+                name = f"{request.report_root(path)}.{ending}"
                 say(f"    Writing '{name}'")
                 write_file(name, report)
         for _, report in reports(scores, ["nl.sgml"] * request.to_pipe, page):

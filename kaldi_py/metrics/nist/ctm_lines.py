@@ -6,6 +6,7 @@ from kaldi_py.errors import KaldiPyError, printable
 from kaldi_py.metrics.nist.filtering import ctm_branches
 from kaldi_py.metrics.nist.per_word import bad_line, filter_lines
 from kaldi_py.text.formats.ctm import BEGIN, END, OR
+from kaldi_py.text.segments import CLOSING, OPENING, SLASH
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,10 +46,12 @@ def filter_ctm(text_filter: TextFilter, text: bytes, name: str) -> tuple[bytes, 
         return known[word]
 
     def one_word(word: bytes) -> bytes | None:
-        if b"(" in word or b")" in word:
+        if OPENING in word or CLOSING in word:
             return None  # It may be at fault, which takes its line to tell.
+        if (new := text_filter.rewrite(word)).isalnum():
+            return new
         words = new_words(word)
-        return words[0] if len(words) == 1 and b"/" not in words[0] else None
+        return words[0] if len(words) == 1 and SLASH not in words[0] else None
 
     def new_lines(fields: list[bytes], line: bytes) -> list[bytes]:
         rest = fields[5:]
@@ -78,7 +81,7 @@ def _timed_lines(fields: list[bytes], words: list[bytes], confidence: bytes) -> 
     recording, channel, start, duration = fields[0], fields[1], *map(_seconds, fields[2:4])
     ending = confidence and b" " + confidence
     shape = b"%b %b %.3f %.3f %b%b"
-    if len(words) == 1 and b"/" not in words[0]:
+    if len(words) == 1 and SLASH not in words[0]:
         return [shape % (recording, channel, start, duration, words[0], ending)]
     lines = []
     branches = ctm_branches(b" ".join(words).rstrip(b"/"))

@@ -6,7 +6,7 @@ from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.nist.per_word import respell_words, spread
 from kaldi_py.metrics.nist.rule_matcher import RuleMatcher
 from kaldi_py.text.formats.trn import split_trn_line
-from kaldi_py.text.segments import Alternatives, TimedWord
+from kaldi_py.text.segments import BRACE, CLOSING, HYPHEN, OPENING, Alternatives, TimedWord
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -44,15 +44,15 @@ class TextFilter:
         # Most words of a CTM are plain, and no rule touches them.
         if text.isalnum() and self._matcher.apply(padded := b" %b " % text) is padded:
             return text
-        if b"(" in text or b")" in text:
+        if OPENING in text or CLOSING in text:
             brackets = text.translate(None, _ALL_BUT_BRACKETS)
             if brackets.replace(b"()", b""):
                 raise KaldiPyError("the parentheses of its optional words do not pair up")
             text = text.replace(b"(", b"( ").replace(b")", b" )")
         text = self._matcher.apply(b" %b " % text)
-        if self._split_hyphens and b"-" in text:
+        if self._split_hyphens and HYPHEN in text:
             text = _without_inner_hyphens(text)
-        if b"(" in text or b")" in text:
+        if OPENING in text or CLOSING in text:
             text = _each_word_optional(text)
         return text.removeprefix(b" ").removesuffix(b" ")
 
@@ -81,7 +81,7 @@ class TextFilter:
             return [item]
         if not (branches := self._branches.get(item.text)):
             text = self.rewrite(item.text)
-            branches = ctm_branches(text) if b"{" in text else [text.split()]
+            branches = ctm_branches(text) if BRACE in text else [text.split()]
             self._branches[item.text] = branches
         if len(branches) > 1:
             return [Alternatives([spread(words, item) or [b"@"] for words in branches])]

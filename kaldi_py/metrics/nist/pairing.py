@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from _struct import Struct
 from itertools import chain, compress
 
 from kaldi_py.errors import KaldiPyError, printable
-from kaldi_py.metrics.nist.per_word import share_out
+from kaldi_py.metrics.nist.per_word import share_out, single_precision
 from kaldi_py.text.formats.stm import is_ignored
 from kaldi_py.text.segments import TimedWord, every_word
 
@@ -17,13 +16,6 @@ if TYPE_CHECKING:
     from kaldi_py.text.segments import Item, Segment
 
     Track = tuple[bytes, bytes]
-
-_FLOAT32 = Struct("f")
-
-
-def single_precision(number: float) -> float:
-    """Round as sclite does when it reads a segment's times or a confidence."""
-    return _FLOAT32.unpack(_FLOAT32.pack(number))[0] if abs(number) < 3e38 else number
 
 
 class Timeline:

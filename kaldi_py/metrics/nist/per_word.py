@@ -162,6 +162,11 @@ def _to_milliseconds(seconds: cython.double) -> cython.double:
     return round(exact, 3)  # type: ignore[call-overload]
 
 
+def single_precision(seconds: cython.double) -> float:
+    """Round as sclite does when it reads a segment's times."""
+    return cython.cast(cython.float, seconds) if fabs(seconds) < 3e38 else seconds
+
+
 def spread(words: list[bytes], whole: TimedWord) -> list[Item]:
     """Share out a word's time, to the millisecond, as in SCTK's filtered file."""
     share: cython.double = whole.duration / max(len(words), 1)

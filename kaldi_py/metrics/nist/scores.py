@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import os
+import sys
 
 from kaldi_py.errors import KaldiPyError
 from kaldi_py.metrics.sclite import ScliteAligner, Tally
@@ -13,6 +13,11 @@ if TYPE_CHECKING:
     from kaldi_py.metrics.sclite import Steps
     from kaldi_py.text.formats.stm import SubsetLabel
     from kaldi_py.text.segments import Item, Segment
+
+
+def name_bytes(name: str) -> bytes:
+    """Do what `os.fsencode` does, since importing `os` would slow the stand-ins' start."""
+    return name.encode(sys.getfilesystemencoding(), "surrogateescape")
 
 
 class ScoredSegment:
@@ -39,7 +44,7 @@ class Scores:
     def __init__(
         self, title: str, reference_name: str, hypothesis_name: str, notation: Notation
     ) -> None:
-        self.title = os.fsencode(title)
+        self.title = name_bytes(title)
         self.reference_name, self.hypothesis_name = reference_name, hypothesis_name
         self.notation = notation
         self.labels: list[SubsetLabel] = []

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from kaldi_py.metrics.nist.pairing import single_precision
+from kaldi_py.metrics.nist.per_word import single_precision
 from kaldi_py.metrics.nist.reports.word_rows import aligned_rows, sgml_steps
+from kaldi_py.metrics.nist.scores import name_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ _HEADING = b"\n\n\t\tDUMP OF SYSTEM ALIGNMENT STRUCTURE\n\nSystem name:   %b\n"
 
 
 def _file_names(scores: Scores) -> tuple[bytes, bytes]:
-    return os.fsencode(scores.reference_name), os.fsencode(scores.hypothesis_name)
+    return name_bytes(scores.reference_name), name_bytes(scores.hypothesis_name)
 
 
 def _speaker_list(scores: Scores) -> bytes:

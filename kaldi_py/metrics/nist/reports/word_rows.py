@@ -16,11 +16,13 @@ if TYPE_CHECKING:
 # A step's start, end and confidence. sclite holds the last as a float32.
 Figures = cython.struct(start=cython.double, end=cython.double, confidence=cython.float)
 TIME_WIDTH = cython.declare(cython.Py_ssize_t, 7)
+_ROW_NAMES = b"REF:  ", b"HYP:  ", b"H_T1: ", b"H_T2: ", b"CONF: ", b"Eval: "
 
 
 @cython.cfunc
 def _figures(sources: list) -> vector[Figures]:
     figures = vector[Figures]()
+    figures.reserve(len(sources))
     for source in sources:
         if type(source) is TimedWord:
             word: TimedWord = source
@@ -31,6 +33,13 @@ def _figures(sources: list) -> vector[Figures]:
     return figures
 
 
+@cython.cfunc
+@cython.exceptval(-1, check=False)
+def _put_word(sink: Sink, unit: Unit, stressed: object) -> cython.int:
+    text: bytes = unit.text if stressed is None else stressed(unit.text)  # type: ignore[operator]
+    return sink.append(text, len(text))
+
+
 def aligned_rows(
     steps: Steps,
     stressed: Callable[[bytes], bytes],
@@ -39,22 +48,24 @@ def aligned_rows(
     confidences: cython.bint,
 ) -> bytes:
     """Write the REF, HYP and Eval rows, folded at `line_width`. Wrong words are `stressed`."""
-    letters: bytes = steps.letters
-    said: list[bytes] = [cython.cast(Unit, unit).text for unit in steps.reference]
-    heard: list[bytes] = [cython.cast(Unit, unit).text for unit in steps.hypothesis]
-    count: cython.Py_ssize_t = len(letters)
-    widths = vector[cython.Py_ssize_t]()
+    letters: cython.p_const_char = steps.letters
+    said: list[Unit] = steps.reference
+    heard: list[Unit] = steps.hypothesis
+    count: cython.Py_ssize_t = len(said)
+    longer, widths = vector[cython.Py_ssize_t](), vector[cython.Py_ssize_t]()
+    longer.resize(count)
+    widths.resize(count)
+    room: cython.Py_ssize_t = 16
     for step in range(count):
-        letter: cython.char = letters[step]
-        least = TIME_WIDTH if timed else cython.cast(cython.Py_ssize_t, letter in b"DI")
-        widths.push_back(max(least, len(said[step]), len(heard[step])))
-        if letter != ord("C"):
-            stars = b"*" * (len(said[step]) + len(heard[step]))
-            said[step] = stars if letter == ord("I") else stressed(said[step])
-            heard[step] = stars if letter == ord("D") else stressed(heard[step])
+        longer[step] = max(
+            len(cython.cast(Unit, said[step]).text), len(cython.cast(Unit, heard[step]).text)
+        )
+        least = TIME_WIDTH if timed else cython.cast(cython.Py_ssize_t, letters[step] in b"DI")
+        widths[step] = max(least, longer[step])
+        room += widths[step] + 1
     figures = _figures(steps.sources if timed else [])
-    names = [b"REF:  ", b"HYP:  ", b"H_T1: ", b"H_T2: ", b"CONF: ", b"Eval: "]
     sink: Sink = Sink()
+    sink.reserve(room * (6 if timed else 3))
     first: cython.Py_ssize_t = 0
     while first < count:
         end = first
@@ -68,11 +79,16 @@ def aligned_rows(
         for row in range(6):
             if (row in (2, 3) and not timed) or (row == 4 and not confidences):
                 continue
-            sink.write((b">> " if first else b"") + names[row])
+            sink.append(b">> ", 3 * (first > 0))
+            sink.write(_ROW_NAMES[row])
             for step in range(first, end):
-                letter, stop = letters[step], sink.size + widths[step]
-                if row < 2:
-                    sink.write(heard[step] if row else said[step])
+                letter: cython.char = letters[step]
+                stop = sink.size + widths[step]
+                if row < 2 and letter == (ord("D") if row else ord("I")):
+                    sink.put_repeated(ord("*"), longer[step])
+                elif row < 2:
+                    unit: Unit = heard[step] if row else said[step]
+                    _put_word(sink, unit, None if letter == ord("C") else stressed)
                 elif row == 5:
                     sink.put_repeated(letter, letter != ord("C"))
                 elif row == 4 and letter != ord("D"):
@@ -107,6 +123,7 @@ def sgml_steps(
     figures = _figures(steps.sources if timed else [])
     comma: cython.char = within[0]
     sink: Sink = Sink()
+    sink.reserve(48 * len(letters))
     for step in range(len(letters)):
         letter: cython.char = letters[step]
         is_heard = letter != ord("D")
