@@ -171,6 +171,9 @@ def require_other(output: str, *decodes: str) -> None:
         raise KaldiPyError(f"{output} is an input, so it cannot be the output")
     if os.path.isfile(f"{output}/utt2spk") and not os.path.isfile(f"{output}/lat.1.gz"):
         raise KaldiPyError(f"{output} is a data directory; name a new directory for the output")
+    has_model = os.path.isfile(f"{output}/final.mdl")
+    if has_model and any(name.startswith(("decode", "graph")) for name in os.listdir(output)):
+        raise KaldiPyError(f"{output} is a system's directory; name a new directory inside it")
 
 
 def scoring_like(decode: DecodeDir, options: dict[str, Any]) -> ScoreSettings:

@@ -124,3 +124,16 @@ print(*sys.modules)
 """
     loaded = set(ours.text("python -S -", script.encode()).split())
     assert not loaded & {"numpy", "tqdm", "typing", "re", "enum", "collections", "threading"}
+
+
+@pytest.mark.parametrize(
+    "module", ["tools.lattice_scale", "tools.lattice_align_words", "sctk.hubscr"]
+)
+def test_what_a_recipe_starts_for_every_cell_does_without_os_and_io(module, ours):
+    script = f"""
+import sys
+sys.path[:] = {[str(ROOT), *sys.path]}
+import kaldi_py.cli.main, kaldi_py.cli.{module}
+print(*sys.modules)
+"""
+    assert not {"os", "io"} & set(ours.text("python -S -", script.encode()).split())

@@ -115,8 +115,9 @@ def test_two_runs_at_once_leave_one_result(name, ours):
 
 
 @pytest.mark.parametrize("command", [RESCORE, BOOST, COMBINE], ids=lambda text: text.split()[0])
-def test_no_decode_is_written_into_a_data_directory(command, ours, tmp_path):
+@pytest.mark.parametrize("other, kind", [("data/dev", "data"), ("exp/tri1", "system's")])
+def test_no_decode_is_written_into_another_kind_of_directory(command, other, kind, ours, tmp_path):
     copy_of_demo(tmp_path)
-    ours.out("cp -r data/dev out")
-    assert "out is a data directory" in ours.error(f"kaldi-py {command}")
-    ours.out("diff -r data/dev out")
+    ours.out(f"cp -r {other} out")
+    assert f"out is a {kind} directory" in ours.error(f"kaldi-py {command}")
+    ours.out(f"diff -r {other} out")
