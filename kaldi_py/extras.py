@@ -10,7 +10,6 @@ from kaldi_py.errors import KaldiPyError
 _PACKAGES = {
     "draw": "pygraphviz",
     "neural": "torch transformers",
-    "opencc": "opencc",
     "openfst": "pynini",
 }
 

@@ -80,9 +80,9 @@ def _letter_replacer(table: Table) -> Rewrite:
 
 @functools.cache
 def _converter() -> Rewrite:
-    from kaldi_py.extras import import_extra
+    from opencc import OpenCC
 
-    return import_extra("opencc", "opencc", "simplified Chinese").OpenCC("t2s").convert
+    return OpenCC("t2s").convert
 
 
 class _SimplifiedLetters(dict[int, str]):
