@@ -182,8 +182,12 @@ def parse_words(text: bytes) -> list[Item]:
     return items
 
 
-def format_words(items: Iterable[Item]) -> bytes:
+def format_words(items: list[Item]) -> bytes:
     """Write the notation that `parse_words` reads."""
+    try:
+        return b" ".join(items)  # type: ignore[arg-type]
+    except TypeError:  # They are not all bare words.
+        pass
     words = [
         item
         if type(item) is bytes

@@ -54,10 +54,7 @@ def _segment(line: bytes, number: int) -> Segment:
 
 def is_ignored(segment: Segment) -> bool:
     """Tell whether the segment only marks a time whose hypothesis words are not scored."""
-    try:
-        text = b" ".join(segment.words).lower()  # type: ignore[arg-type]
-    except TypeError:  # Few segments have more than bare words.
-        text = format_words(segment.words).lower()
+    text = format_words(segment.words).lower()
     return b"ignore" in text and any(mark in text for mark in _IGNORE_MARKS)
 
 
