@@ -18,9 +18,9 @@ from kaldi_py.transcription.calibration import (
 )
 from kaldi_py.transcription.correctness import LEFT_OUT, RIGHT, WRONG, mark_words
 from kaldi_py.transcription.quality import Quality, quality_of_counts
+from kaldi_py.transcription.regression import count_confidences
 from kaldi_py.transcription.transcribe import checked_encoding, decoding_for, transcribe
 from kaldi_py.transcription.units import SAMPLED_WORDS, check_unit, shared_unit
-from kaldi_py.transcription.utterance import count_confidences
 
 if TYPE_CHECKING:
     from kaldi_py.recipe.tuning import Decoding

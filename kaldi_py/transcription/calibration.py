@@ -13,7 +13,7 @@ from kaldi_py.recipe.tuning import Decoding, chosen_beam
 from kaldi_py.table.inputs import open_file
 from kaldi_py.table.text import read_text
 from kaldi_py.transcription.correctness import RIGHT, WRONG
-from kaldi_py.transcription.utterance import calibrate_words, regression_terms
+from kaldi_py.transcription.regression import calibrate_words, regression_terms
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
